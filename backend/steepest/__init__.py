@@ -1,0 +1,1 @@
+"""Steepest: a gradient-descent laboratory."""

@@ -1,0 +1,50 @@
+"""Every refusal Steepest makes: where in the request, and what to do about it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class SteepestError(Exception):
+    """Bad input, unless a subclass says otherwise."""
+
+    status = 422
+    kind = "value_error"
+
+    def __init__(self, message: str, *loc: str | int) -> None:
+        super().__init__(message)
+        self.message = message
+        self.loc = loc
+
+
+class LimitError(SteepestError):
+    kind = "limit"
+
+
+class NotFoundError(SteepestError):
+    status = 404
+    kind = "not_found"
+
+
+class TooLargeError(SteepestError):
+    status = 413
+    kind = "too_large"
+
+
+class BusyError(SteepestError):
+    status = 503
+    kind = "busy"
+
+
+class StorageFullError(SteepestError):
+    status = 507
+    kind = "storage_full"
+
+
+@contextmanager
+def located(*prefix: str | int) -> Iterator[None]:
+    """Place errors raised inside the block under this part of the request."""
+    try:
+        yield
+    except SteepestError as error:
+        error.loc = (*prefix, *error.loc)
+        raise
