@@ -1,0 +1,69 @@
+"""The server's settings, read from STEEPEST_* environment variables."""
+
+from pathlib import Path
+from typing import Annotated
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, PositiveInt
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+_FROM_ENVIRONMENT = SettingsConfigDict(
+    env_prefix="STEEPEST_", env_ignore_empty=True, use_attribute_docstrings=True
+)
+
+
+class Limits(BaseSettings):
+    """The one table of limits."""
+
+    model_config = _FROM_ENVIRONMENT | {"json_schema_serialization_defaults_required": True}
+
+    max_rows: PositiveInt = 2_000_000
+    """Rows in a table."""
+    max_columns: PositiveInt = 500
+    """Columns in an uploaded table."""
+    max_features: PositiveInt = 200
+    """Features in a problem."""
+    max_table_cells: PositiveInt = 25_000_000
+    """Rows times chosen columns in a problem."""
+    max_steps: PositiveInt = 2_000_000
+    """Steps in a run."""
+    max_runs: PositiveInt = 16
+    """Optimizers in a request."""
+    max_cells: PositiveInt = 512 * 512
+    """Cells in a grid or map."""
+    max_members: PositiveInt = 2_000
+    """Seeds in an ensemble."""
+    max_work_seconds: PositiveInt = 120
+    """A request's total work, estimated before it starts, in seconds of one processor core."""
+    max_reply_numbers: PositiveInt = 4_000_000
+    """Numbers in a reply."""
+    max_body_bytes: PositiveInt = 48 * 2**20
+    """Size of a JSON request."""
+    max_upload_bytes: PositiveInt = 200 * 2**20
+    """Size of an uploaded file."""
+    quota_bytes: PositiveInt = 4 * 2**30
+    """Disk space for all uploads."""
+    cache_bytes: PositiveInt = 256 * 2**20
+    """Memory in each worker for problems that are ready to run."""
+    max_queue: PositiveInt = 32
+    """Long requests that each worker holds, running or waiting, before it answers 503."""
+
+
+def _split_commas(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+class Settings(BaseSettings):
+    model_config = _FROM_ENVIRONMENT
+
+    host: str = "127.0.0.1"
+    """The address to listen on."""
+    port: int = Field(8000, ge=0, le=65535)
+    """The port to listen on."""
+    workers: PositiveInt = 1
+    """Server processes."""
+    data_dir: Path = user_data_path("steepest")
+    """Where uploads live."""
+    cors_origins: Annotated[list[str], NoDecode, BeforeValidator(_split_commas)] = []
+    """Other origins whose pages may call the API, separated by commas."""
+    limits: Limits = Field(default_factory=Limits)
