@@ -1,0 +1,1 @@
+"""Users' data: `reading` turns a file into a `table`, and `store` keeps it."""
