@@ -62,14 +62,20 @@ class Table:
 
     def suggest(self) -> tuple[list[str], str]:
         """Features and target for someone who has chosen neither."""
-        target = self._default_target(two_classes=False, taken=())
+        # Labels in the last column, or beside a single measurement, are there to be predicted.
+        labelled = [i for i in self.values if self.columns[i].type == "text"]
+        measured = sum(c.type == "number" and not c.index for c in self.columns)
+        if labelled and (measured < 2 or labelled[-1] == max(self.values)):
+            target = labelled[-1]
+        else:
+            target = self._default_target(two_classes=False, taken=())
         features = self._default_features(target)
         return [self.columns[i].name for i in features], self.columns[target].name
 
     def select(
         self, features: Sequence[str | int] | None, target: str | int | None, *, two_classes: bool
     ) -> Selection:
-        """Pick columns by name or 0-based position; None picks what `suggest` would."""
+        """Pick columns by name or 0-based position; None picks the last target that suits."""
         inputs = [self._position(key, "features", i) for i, key in enumerate(features or ())]
         if target is None:
             output = self._default_target(two_classes, taken=inputs)
@@ -124,10 +130,6 @@ class Table:
             suits = column.classes is not None if two_classes else column.type == "number"
             return position not in taken, suits, not column.index, position
 
-        # With one column of measurements and one of labels, only the labels can be predicted.
-        measured = [c for c in self.columns if c.type == "number" and not c.index]
-        if len(measured) == 1 and any(c.classes and c.type == "text" for c in self.columns):
-            two_classes = True
         return max(self.values, key=merit)
 
     def _default_features(self, target: int) -> list[int]:

@@ -1,0 +1,74 @@
+"""`steepest datasets`: the operator's view of the uploads folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from steepest.errors import NotFoundError, SteepestError
+from steepest.settings import Settings
+from steepest.specs.datasets import Dataset
+from steepest.tables.reading import ReadOptions, read_table
+from steepest.tables.store import DatasetStore
+
+app = typer.Typer(help="Add, list and remove uploaded tables.", no_args_is_help=True)
+
+
+@app.command()
+def add(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="CSV, text or xlsx.")],
+    header: Annotated[bool | None, typer.Option(help="Whether a row names the columns.")] = None,
+    separator: Annotated[str | None, typer.Option(help="A character, tab or space.")] = None,
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark: . or ,")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as utf-8, cp1252 or gbk.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="A name, or a 0-based position.")] = None,
+) -> None:
+    """Read a file, keep it, and print what an upload would reply."""
+    limits = Settings().limits
+    options = ReadOptions(header, separator, decimal, encoding, sheet)
+    with _reported():
+        table = read_table(
+            file.read_bytes(), options, max_rows=limits.max_rows, max_columns=limits.max_columns
+        )
+        typer.echo(Dataset.describe(_store().put(table), table).model_dump_json(indent=2))
+
+
+@app.command("list")
+def list_uploads() -> None:
+    """One line an upload, oldest first: id, time (UTC), bytes, rows and column names."""
+    store = _store()
+    for entry in store.entries():
+        try:
+            table = store.get(entry.id)
+            about = f"{table.rows:,} rows: {', '.join(c.name for c in table.columns):.60}"
+        except NotFoundError:
+            about = "unreadable"
+        typer.echo(
+            f"{entry.id}  {entry.stored_at:%Y-%m-%d %H:%M}  {entry.size_bytes:>11,} B  {about}"
+        )
+
+
+@app.command()
+def remove(ids: Annotated[list[str], typer.Argument(help="Ids, as `list` shows them.")]) -> None:
+    """Delete uploads. Links to them stop working until the same table is uploaded again."""
+    store = _store()
+    with _reported():
+        for dataset_id in ids:
+            store.remove(dataset_id)
+            typer.echo(f"Removed {dataset_id}")
+
+
+def _store() -> DatasetStore:
+    settings = Settings()
+    return DatasetStore(settings.data_dir, settings.limits.quota_bytes)
+
+
+@contextmanager
+def _reported() -> Iterator[None]:
+    try:
+        yield
+    except SteepestError as error:
+        typer.echo(error.message, err=True)
+        raise typer.Exit(1) from None

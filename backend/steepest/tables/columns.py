@@ -1,0 +1,153 @@
+"""From cells to a table: name each column and decide what it holds."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from steepest.tables.cells import Cells, too_many_rows
+from steepest.tables.decimals import settle
+from steepest.tables.layout import NoNumbersError
+from steepest.tables.margins import data_rows
+from steepest.tables.numerals import Numerals, is_gap, parse
+from steepest.tables.table import PREVIEW_ROWS, Column, ColumnType, Floats, Reading, Table
+
+_INDEX_NAME = re.compile(
+    r"(?i:|#|id|idx|index|no\.?|nr\.?|row|rownames|obs|unnamed: 0|编号|序号|.*[ _]id)|.*[a-z]I[dD]"
+)
+_DATE = r"^(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}[- ]\p{L}{3,9}[- ]\d{2,4})(?:[ T].*)?$"
+# Past this share of words among its numbers, a column is text.
+_MOST_STRAYS = 0.1
+
+
+def build_table(
+    cells: Cells, decimal: str | None, max_rows: int, reading: Callable[[bool, str], Reading]
+) -> Table:
+    """`reading` completes the account of the file, given its header and decimal mark."""
+    parsed = list(map(parse, cells.frame))
+    keep, skipped = data_rows(cells, parsed)
+    lines = np.flatnonzero(keep) + cells.first_line
+    if len(lines) > max_rows:
+        raise too_many_rows(cells.frame.width, max_rows)
+    if not keep.all():
+        parsed = [column.filter(pl.Series(keep)) for column in parsed]
+
+    headings = cells.layout.names or [""] * len(parsed)
+    used = [i for i, c in enumerate(parsed) if headings[i] or not _is_empty(c)]
+    named = dict(zip(_unique_names([headings[i] for i in used]), used, strict=True))
+    notes = [*cells.layout.notes, *skipped]
+    numeric = {n: parsed[i] for n, i in named.items() if _is_numeric(n, parsed[i], lines, notes)}
+    if not numeric:
+        raise NoNumbersError
+    settled = settle(numeric, decimal, cells.separator)
+
+    columns, values, preview, digest = [], {}, [], hashlib.sha256()
+    for position, (name, i) in enumerate(named.items()):
+        if name in settled.columns:
+            shown = settled.columns[name].values
+            values[position] = shown.to_numpy()
+            column = Column(name, "number", shown.null_count(), _two_numbers(shown))
+            if cells.layout.names and (headings[i] or position == 0):
+                column = replace(column, index=_is_index(headings[i], shown))
+        else:
+            shown, column, codes = _read_text(name, parsed[i].cells)
+            digest.update(shown.fill_null("").str.join("\0").item().encode() + b"\0")
+            shown = shown.head(PREVIEW_ROWS).str.head(200)
+            if codes is not None:
+                values[position] = codes
+        columns.append(column)
+        preview.append(shown.head(PREVIEW_ROWS).to_list())
+    return Table(
+        rows=len(lines),
+        columns=tuple(columns),
+        values=values,
+        preview=[list(row) for row in zip(*preview, strict=True)],
+        reading=reading(cells.layout.names is not None, settled.decimal),
+        notes=(*notes, *settled.notes),
+        text_digest=digest.hexdigest(),
+    )
+
+
+def _is_empty(column: Numerals) -> bool:
+    return not column.values.count() and not column.matches(r"\S").any()
+
+
+def _unique_names(headings: list[str]) -> list[str]:
+    names: list[str] = []
+    for position, heading in enumerate(headings, 1):
+        base = " ".join(unicodedata.normalize("NFC", heading).split()) or f"column {position}"
+        name, copy = base, 1
+        while name in names:
+            copy += 1
+            name = f"{base} ({copy})"
+        names.append(name)
+    return names
+
+
+def _is_numeric(name: str, column: Numerals, lines: NDArray[np.intp], notes: list[str]) -> bool:
+    """Whether the column is numbers. Adds a note if words among them made that a close call."""
+    count = column.values.count()
+    if not count:
+        return False
+    unread = column.values.is_null().arg_true()
+    strays = unread.filter(~is_gap(column.cells.gather(unread)))
+    if len(strays) >= count:
+        return False
+    numeric = len(strays) <= max(1, _MOST_STRAYS * len(column.cells))
+    if len(strays):
+        what = "1 cell that is" if len(strays) == 1 else f"{len(strays):,} cells that are"
+        outcome = "Each counts as a gap." if numeric else "It is text until they are corrected."
+        notes.append(
+            f"Column {name!r} has {what} not a number, starting with "
+            f"{str(column.cells[strays[0]])[:40]!r} on line {lines[strays[0]]:,}. {outcome}"
+        )
+    if numeric and column.unit:
+        notes.append(f"Column {name!r} is read without its {column.unit!r}, and is not rescaled.")
+    return numeric
+
+
+def _two_values(values: pl.Series) -> pl.Series | None:
+    if values.head(100).drop_nulls().n_unique() > 2:  # spares most columns a full pass
+        return None
+    distinct = values.drop_nulls().unique().sort()
+    return distinct if len(distinct) == 2 else None
+
+
+def _two_numbers(values: pl.Series) -> tuple[str, str] | None:
+    if (pair := _two_values(values)) is None:
+        return None
+    low, high = (repr(value).removesuffix(".0") for value in pair)
+    return low, high
+
+
+def _is_index(heading: str, values: pl.Series) -> bool:
+    if not _INDEX_NAME.fullmatch(heading):
+        return False
+    return bool((values == values.round()).all() and values.is_unique().all())
+
+
+def _read_text(name: str, cells: pl.Series) -> tuple[pl.Series, Column, Floats | None]:
+    """The column's text, its description, and its values as 0 and 1 if it has just two."""
+    text = cells.cast(pl.String).str.strip_chars()
+    gaps = is_gap(text)
+    # Beside one other word, as in None and Severe, "none" is an answer and not a gap.
+    if text.filter(~gaps).head(1000).str.to_lowercase().n_unique() == 1:
+        gaps &= text.str.to_lowercase().ne_missing("none")
+    text = text.set(gaps, None)  # type: ignore[arg-type]
+    kind: ColumnType = "text"
+    if not text.count():
+        kind = "empty"
+    elif text.drop_nulls().head(1000).str.contains(_DATE).all():
+        kind = "date"
+    folded = text.str.to_lowercase()
+    if (pair := _two_values(folded)) is None:
+        return text, Column(name, kind, text.null_count()), None
+    # Yes and yes are one class, which goes by its first spelling.
+    low, high = sorted(text.filter(folded == value)[0] for value in pair)
+    codes = (folded == text.filter(text == high).str.to_lowercase()[0]).cast(pl.Float64)
+    return text, Column(name, kind, text.null_count(), (low, high)), codes.to_numpy()

@@ -1,0 +1,149 @@
+"""Text files: decode them and split them into cells."""
+
+import codecs
+import re
+from contextlib import suppress
+from itertools import zip_longest
+
+import chardet
+import polars as pl
+
+from steepest.errors import SteepestError
+from steepest.tables.cells import Cells, most_lines, too_many_rows
+from steepest.tables.layout import COMMENT, Layout, check_width, find_layout
+from steepest.tables.numerals import plain_type
+from steepest.tables.separators import Split, best_split
+
+SAMPLE_BYTES = 256 * 1024
+# What spreadsheets and editors save. Among all encodings, a few accents suggest exotic ones.
+# fmt: off
+ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251",
+    "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949",
+)
+# fmt: on
+
+
+def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8, and the name of the encoding it came in."""
+    # An accent can turn up on the last line, but plain ASCII needs no second look.
+    examined = SAMPLE_BYTES if content.isascii() else len(content)
+    name = encoding or chardet.detect(
+        content, max_bytes=examined, include_encodings=ENCODINGS, compat_names=False
+    ).get("encoding")
+    if name is None:
+        raise SteepestError(
+            "This is a binary file, not a table. Save the table as CSV or xlsx and upload that.",
+            "file",
+        )
+    if name == "ascii" and not encoding:
+        return content, "utf-8"
+    try:
+        return content.decode(name).removeprefix("\ufeff").encode(), codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise SteepestError(
+            f"The file cannot be read as {name!r}. Set encoding to the one it was saved in, such "
+            "as utf-8, cp1252 or gbk.",
+            "encoding",
+        ) from None
+
+
+def split_text(
+    text: bytes, separator: str | None, header: bool | None, max_rows: int, max_columns: int
+) -> Cells:
+    if re.search(rb"\r[^\r\n]", text[:SAMPLE_BYTES]):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    sample = text[:SAMPLE_BYTES]
+    if len(text) > SAMPLE_BYTES:
+        sample = sample[: sample.rfind(b"\n") + 1] or sample
+    split = best_split(sample.decode(errors="ignore"), separator)
+    layout = find_layout(split.rows, header, split.pattern is not None, max_columns)
+    check_width(layout.width, max_columns)
+    skipped, limit = split.lines[layout.start], most_lines(layout.width, max_rows)
+
+    frame = _split_strictly(text, split, layout, limit + 1)
+    if frame is None:
+        lines = pl.read_lines(text, n_rows=skipped + limit + 1).to_series()[skipped:]
+        frame = _split_lines(lines, split, layout.width, skipped + 1)
+    if frame.height > limit:
+        raise too_many_rows(layout.width, max_rows)
+    if not split.pattern:
+        layout.notes.extend(_short_lines(text, frame, split.separator, skipped))
+    return Cells(frame, layout, skipped + 1, split.separator)
+
+
+def _split_strictly(text: bytes, split: Split, layout: Layout, rows: int) -> pl.DataFrame | None:
+    """The fast way, or None if the file has a stray quote, a long row or aligned columns."""
+    if split.pattern or f'{split.separator} "'.encode() in text[:SAMPLE_BYTES]:
+        return None
+    sample = list(zip_longest(*split.rows[layout.start :], [""] * layout.width, fillvalue=""))
+    likely = list(map(plain_type, sample[: layout.width]))
+    # Numbers read directly take half the time and memory, but one odd cell further down stops that.
+    for types in (likely, [pl.String] * layout.width):
+        with suppress(pl.exceptions.PolarsError):
+            return pl.read_csv(
+                text,
+                has_header=False,
+                separator=split.separator,
+                skip_lines=split.lines[layout.start],
+                schema={str(i): kind for i, kind in enumerate(types)},
+                n_rows=rows,
+                missing_columns="insert",
+            )
+    return None
+
+
+def _short_lines(text: bytes, frame: pl.DataFrame, separator: str, skipped: int) -> list[str]:
+    """A short line is padded with gaps, which is wrong if the cell it lacks is not its last."""
+    padded = frame[:, -1].is_null() & frame[:, 0].is_not_null()
+    if not padded.any():
+        return []
+    lines = pl.read_lines(text).to_series()[skipped:]
+    if len(lines) != frame.height:  # cells with line breaks: lines no longer match rows
+        return []
+    separators = lines.str.count_matches(separator, literal=True)
+    short = (padded & separators.is_between(1, frame.width - 2)).arg_true()
+    return [
+        f"Line {skipped + i + 1:,} has fewer cells than the table ({len(short):,} such in all). "
+        "Its last columns count as gaps; check that those are the ones it lacks."
+        for i in short[:1]
+    ]
+
+
+def _split_lines(lines: pl.Series, split: Split, width: int, first_line: int) -> pl.DataFrame:
+    """Split each line by a pattern, and refuse rows whose cells cannot be placed."""
+    cell = pl.element()
+    if split.pattern:
+        rows = lines.str.extract_all(split.pattern)
+        misplaced = rows.list.len() != width
+        advice = "Write NA in empty cells, and put quotes around text with spaces."
+    else:
+        end = f"\\x{ord(split.separator):02x}"
+        rows = (lines + split.separator).str.extract_all(rf' *"(?:[^"]|"")*" *{end}|[^{end}]*{end}')
+        rows = rows.list.eval(cell.str.head(-1).str.strip_chars())
+        misplaced = rows.list.slice(width).list.join("") != ""
+        advice = f"Put quotes around cells that contain {split.separator!r}, or set the separator."
+        unclosed = rows.list.eval(cell.str.contains('^"[^"]*$')).list.any()
+        if unclosed.any():
+            raise SteepestError(
+                f"Line {first_line + unclosed.arg_true()[0]:,} opens a quote and does not close "
+                "it. Close it or take it out.",
+                "file",
+            )
+    # Remarks may have any length: they are comments, or hold nothing that starts like a number.
+    suspects = misplaced.arg_true()
+    numeric = rows[suspects].list.eval(cell.str.contains(r'^"?[-+.]?\d')).list.any()
+    for i in suspects.filter(numeric & ~lines[suspects].str.contains(COMMENT))[:1]:
+        raise SteepestError(
+            f"Line {first_line + i:,} has {len(rows[i])} cells where the table has {width}: "
+            f"{lines[i].strip()[:60]!r}. {advice}",
+            "file",
+        )
+    return rows.to_frame().select(
+        pl.first()
+        .list.get(i, null_on_oob=True)
+        .str.strip_prefix('"')
+        .str.strip_suffix('"')
+        .alias(str(i))
+        for i in range(width)
+    )

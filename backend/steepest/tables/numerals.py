@@ -1,0 +1,163 @@
+"""Numbers as people spell them: 1,234.5, 1.234,5, 1 234,5, (12), −3, $5, 45%, 12 kg."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+# fmt: off
+GAP_MARKS = frozenset({
+    "", "?", "-", "--", "–", "—", ".", "..", "...", "…", "na", "n/a", "n.a.", "n.a", "<na>", "nan",
+    "-nan", "null", "none", "nil", "missing", "\\n", "#n/a", "#nv", "#div/0!", "#value!", "#ref!",
+    "#name?", "#num!", "#null!",
+})
+# fmt: on
+
+# These patterns mean the same to Python and to Polars. Commas also group lakhs: 12,34,567.
+_PLAIN = r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eEdD][-+]?\d+)?"
+_COMMA_GROUPS = r"[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?"
+_POINT_GROUPS = r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"
+_SPACE_GROUPS = r"[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?"
+_CURRENCY = r"(?:R|US)?[$€£¥₹₽₩]"
+_UNIT = r"[%‰°µA-Za-z][A-Za-z/²³]{0,4}"
+_NUMBER = re.compile(
+    rf"[-+−–(]?(?:{_CURRENCY}\s?)?[-−]?(?:{_PLAIN}|{_COMMA_GROUPS}|{_POINT_GROUPS}|{_SPACE_GROUPS})"
+    rf"(?:\s?(?:{_CURRENCY}|(?!st|nd|rd|th){_UNIT}))?[-)]?"
+)
+_INTEGER = re.compile(r"-?[0-9]{1,18}")
+_FLOAT = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+# One mark before exactly three digits: 1,234 is a thousand times more in London than in Paris.
+_AMBIGUOUS = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*$"
+_SHOWS_DECIMAL = {".": r"^[^.]*\.[^.,]*$|,\d+,\d+\D*$", ",": r"^[^,]*,[^.,]*$|\.\d+\.\d+\D*$"}
+_SAMPLE_CELLS = 1000
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """A column of cells and the numbers in it, with 1,234 and 1.234 taken as decimals for now."""
+
+    cells: pl.Series
+    values: pl.Series  # null where the cell is not a finite number
+    unit: str | None = None
+
+    @property
+    def plain(self) -> bool:
+        """The splitter already made numbers of the cells, so there is no spelling to examine."""
+        return self.cells.dtype != pl.String
+
+    def matches(self, pattern: str) -> pl.Series:
+        if self.plain:
+            return pl.repeat(False, len(self.cells), eager=True)
+        return self.cells.str.contains(pattern).fill_null(False)
+
+    def filter(self, keep: pl.Series) -> "Numerals":
+        return Numerals(self.cells.filter(keep), self.values.filter(keep), self.unit)
+
+
+def is_number(cell: str) -> bool:
+    """For the few rows that show the layout; `parse` reads whole columns."""
+    return len(cell) < 100 and _NUMBER.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return cell.lower() not in GAP_MARKS and not is_number(cell)
+
+
+def is_gap(cells: pl.Series) -> pl.Series:
+    text = cells.cast(pl.String).str.strip_chars().str.to_lowercase()
+    return text.is_in(GAP_MARKS).fill_null(True)
+
+
+def plain_type(sample: Iterable[str]) -> type[pl.DataType]:
+    """The type in which a splitter can try to read the column that starts with these cells."""
+    cells = list(filter(None, sample))
+    if cells and all(map(_INTEGER.fullmatch, cells)):
+        return pl.Int64
+    proven = any("." in cell and not re.match(_AMBIGUOUS, cell) for cell in cells)
+    return pl.Float64 if proven and all(map(_FLOAT.fullmatch, cells)) else pl.String
+
+
+def parse(cells: pl.Series) -> Numerals:
+    """Read a column. Each costlier spelling is tried only on the cells that are left."""
+    values, unit = _floats(cells), None
+    if values.null_count() > cells.null_count():
+        sample = cells.gather_every(len(cells) // _SAMPLE_CELLS + 1).str.strip_chars()
+        sample = sample.filter(~is_gap(sample))
+        if sample.is_empty() or any(map(is_number, sample)):
+            unit = _common_unit(sample)
+            rest = cells.set(values.is_not_null(), None).str.strip_chars()  # type: ignore[arg-type]
+            values = values.fill_null(_floats(rest.str.replace(",", ".", literal=True)))
+            if unit and not re.fullmatch(_CURRENCY, unit):
+                values = values.set(values != 0, None)  # beside 5k, a bare 800 is not comparable
+            left = (values.is_null() & rest.is_not_null()).arg_true()
+            values = values.scatter(left, _respell(rest.gather(left), unit))
+    if not (finite := values.is_finite()).all():
+        values = values.set(~finite.fill_null(False), None)
+    return Numerals(cells, values, unit)
+
+
+def decimal_marks(column: Numerals) -> set[str]:
+    """The decimal marks that the column's own numbers prove: 12.5 does, and 1.234 does not."""
+    if column.plain:
+        return {"."} if column.cells.dtype.is_float() else set()
+    cells = column.cells.filter(column.values.is_not_null())
+    # The first rows nearly always settle it, and then the rest need only be free of the other mark.
+    found = _marks_shown(cells.head(_SAMPLE_CELLS))
+    others = [mark for mark in ".," if mark not in found]
+    if any(cells.str.contains(mark, literal=True).any() for mark in others):
+        return _marks_shown(cells)
+    return found
+
+
+def ambiguous(column: Numerals, mark: str) -> pl.Series:
+    """Which numbers have this mark where it could be a decimal mark or could group thousands."""
+    marked = column.matches(re.escape(mark)) & column.values.is_not_null()
+    return marked & column.matches(_AMBIGUOUS) if marked.any() else marked
+
+
+def _marks_shown(cells: pl.Series) -> set[str]:
+    clear = cells.filter(~cells.str.contains(_AMBIGUOUS))
+    return {mark for mark, pattern in _SHOWS_DECIMAL.items() if clear.str.contains(pattern).any()}
+
+
+def _common_unit(sample: pl.Series) -> str | None:
+    units = sample.str.extract(f"({_CURRENCY})").fill_null(sample.str.extract(rf"\d\s?({_UNIT})$"))
+    for unit, count in Counter(units.drop_nulls()).most_common(1):
+        if 2 * count > len(sample):
+            return str(unit)
+    return None
+
+
+def _respell(cells: pl.Series, unit: str | None) -> pl.Series:
+    cell = pl.first()
+    frame = cells.to_frame()
+    if unit:
+        has_unit = cell.str.contains(unit, literal=True) | bool(re.fullmatch(_CURRENCY, unit))
+        frame = frame.select(pl.when(has_unit).then(cell.str.replace(unit, "", literal=True)))
+    frame = frame.select(
+        cell.str.normalize("NFKC")
+        .str.replace_many(["−", "–"], ["-", "-"])
+        .str.strip_chars()
+        .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-$1$2")  # as accountants write negatives
+        .str.replace(r"^([-+])\s+", "$1")
+        .str.strip_chars()
+    )
+
+    def spelled(pattern: str) -> pl.Expr:
+        return cell.str.contains(rf"^[-+]?{pattern}$")
+
+    digits = frame.select(
+        pl.when(spelled(_PLAIN) | spelled(_SPACE_GROUPS))
+        .then(cell.str.replace_many([",", "d", "D", " ", "'", "’"], [".", "e", "e", "", "", ""]))
+        .when(spelled(_COMMA_GROUPS))
+        .then(cell.str.replace_all(",", "", literal=True))
+        .when(spelled(_POINT_GROUPS))
+        .then(cell.str.replace_many([".", ","], ["", "."]))
+    )
+    return _floats(digits.to_series())
+
+
+def _floats(cells: pl.Series) -> pl.Series:
+    return cells.cast(pl.Float64, strict=False)
