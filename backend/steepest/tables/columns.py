@@ -138,7 +138,7 @@ def _read_text(name: str, cells: pl.Series) -> tuple[pl.Series, Column, Floats |
     # Beside one other word, as in None and Severe, "none" is an answer and not a gap.
     if text.filter(~gaps).head(1000).str.to_lowercase().n_unique() == 1:
         gaps &= text.str.to_lowercase().ne_missing("none")
-    text = text.set(gaps, None)  # type: ignore[arg-type]
+    text = text.set(gaps, None)
     kind: ColumnType = "text"
     if not text.count():
         kind = "empty"

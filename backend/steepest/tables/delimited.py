@@ -78,8 +78,9 @@ def _split_strictly(text: bytes, split: Split, layout: Layout, rows: int) -> pl.
         return None
     sample = list(zip_longest(*split.rows[layout.start :], [""] * layout.width, fillvalue=""))
     likely = list(map(plain_type, sample[: layout.width]))
+    as_text: list[type[pl.DataType]] = [pl.String] * layout.width
     # Numbers read directly take half the time and memory, but one odd cell further down stops that.
-    for types in (likely, [pl.String] * layout.width):
+    for types in (likely, as_text):
         with suppress(pl.exceptions.PolarsError):
             return pl.read_csv(
                 text,

@@ -12,7 +12,7 @@ from steepest.tables.numerals import is_number, is_word
 Row = list[str]
 SAMPLE_ROWS = 300
 # A line drawn across the table, or a code fence.
-RULE = r"^[-=+|:\s]*(?:---|===)[-=+|:\s]*$|^```\w*$"
+RULE = r"^[-=+|:\s]*(?:---|===|:--|--:|:-:)[-=+|:\s]*$|^```\w*$"
 COMMENT = r"^\s*#(?:\s|$)"
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%°$€£/²³].*|[kcmµn]?(?:g|m|s|l|L|V|A|W|N|J|Pa|Hz)|[KCFh]|min|sec|lbs?|in|ft"
@@ -48,7 +48,8 @@ def find_layout(rows: list[Row], header: bool | None, aligned: bool, max_columns
     check_width(usual_width(rows)[0], max_columns)
     top = _Top(rows, aligned)
     first = top.first_data_row()
-    heading, notes = top.heading_above(first), []
+    heading = top.heading_above(first)
+    notes: list[str] = []
     if header is False:
         return top.layout(None, first if heading is None else heading, notes)
     if heading is None and (header or top.names_columns(first)):
@@ -145,7 +146,8 @@ class _Top:
 
     def first_data_row(self) -> int:
         """Export details such as "Rows, 100" look like data, until a heading follows them."""
-        first, seen = self.data[0], set()
+        first = self.data[0]
+        seen: set[tuple[str, ...]] = set()
         for i in filter(self.is_heading, range(self.data[-1])):
             above = [j for j in self.data if first <= j < i]
             below = [j for j in self.data if j > i]
@@ -177,7 +179,7 @@ class _Top:
     def names_columns(self, i: int) -> bool:
         """Whether a row of mostly numbers is a header: years, or pandas's 0, 1, 2."""
         if self.words[i]:
-            return True
+            return all(cell.isdecimal() for cell in self.rows[i] if is_number(cell))
         row, rest = self.rows[i], [self.rows[j] for j in self.data if j > i]
         cells = [row[j] for j in self.numeric if row[j]]
         if len(cells) < 2 or not rest or not all(cell.isdecimal() for cell in cells):

@@ -1,5 +1,7 @@
 """Rows among the data that are not data: blank lines, remarks, repeated headers and totals."""
 
+import math
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -26,7 +28,8 @@ def data_rows(cells: Cells, columns: list[Numerals]) -> tuple[Mask, list[str]]:
     has_number = np.zeros(cells.frame.height, dtype=bool)
     for i in numeric:
         has_number |= columns[i].values.is_not_null().to_numpy()
-    keep, notes = np.ones_like(has_number), []
+    keep = np.ones_like(has_number)
+    notes: list[str] = []
     if not has_number.any():
         return keep, notes
 
@@ -77,7 +80,7 @@ def _not_data(
     text = _text(cells, rows)
     empty = text.select((pl.all() == "") | pl.all().str.contains(RULE)).to_numpy()
     words = np.column_stack([~is_gap(column).to_numpy() for column in text])
-    blank = empty.all(axis=1)
+    blank = np.asarray(empty.all(axis=1))
     alone = words[:, 0] & empty[:, 1:].all(axis=1) & (text.width > 1)
     after_blank = np.logical_or.accumulate(blank & (rows > last))
     remark = text[:, 0].str.starts_with("#").to_numpy() & words[:, 0]
@@ -107,7 +110,7 @@ def _labelled_totals(columns: list[Numerals]) -> Mask:
 def _adds_up(cells: Cells, numeric: list[Numerals], row: int, above: NDArray[np.intp]) -> bool:
     """Whether each number in the row is the sum of its column, beyond coincidence."""
     filled = [column.values for column in numeric if column.values[row] is not None]
-    sums = (np.isclose(v[:row].sum(), v[row], rtol=1e-6, atol=0) and v[row] != 0 for v in filled)
+    sums = (math.isclose(v[:row].sum(), v[row], rel_tol=1e-6) and v[row] != 0 for v in filled)
     if not all(sums):
         return False
     labels, earlier = _text(cells, [row, int(above[-1])]).rows()

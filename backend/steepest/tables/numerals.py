@@ -23,7 +23,7 @@ _SPACE_GROUPS = r"[1-9]\d{0,2}(?:[\s'’]\d{3})+(?:[.,]\d+)?"
 _CURRENCY = r"(?:R|US)?[$€£¥₹₽₩]"
 _UNIT = r"[%‰°µA-Za-z][A-Za-z/²³]{0,4}"
 _NUMBER = re.compile(
-    rf"[-+−–(]?(?:{_CURRENCY}\s?)?[-−]?(?:{_PLAIN}|{_COMMA_GROUPS}|{_POINT_GROUPS}|{_SPACE_GROUPS})"
+    rf"[-+(]?(?:{_CURRENCY}\s?)?-?(?:{_PLAIN}|{_COMMA_GROUPS}|{_POINT_GROUPS}|{_SPACE_GROUPS})"
     rf"(?:\s?(?:{_CURRENCY}|(?!st|nd|rd|th){_UNIT}))?[-)]?"
 )
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
@@ -31,6 +31,11 @@ _FLOAT = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 # One mark before exactly three digits: 1,234 is a thousand times more in London than in Paris.
 _AMBIGUOUS = r"^[^\d.,]*[1-9]\d{0,2}[.,]\d{3}[^\d.,]*$"
 _SHOWS_DECIMAL = {".": r"^[^.]*\.[^.,]*$|,\d+,\d+\D*$", ",": r"^[^,]*,[^.,]*$|\.\d+\.\d+\D*$"}
+# Not Unicode's compatibility forms, which would turn 10² into 102.
+_LOOKALIKES = dict(
+    zip("０１２３４５６７８９．，－−–\u00a0\u2009\u202f", "0123456789.,---   ", strict=True)
+)
+_TO_ASCII = str.maketrans(_LOOKALIKES)
 _SAMPLE_CELLS = 1000
 
 
@@ -58,7 +63,7 @@ class Numerals:
 
 def is_number(cell: str) -> bool:
     """For the few rows that show the layout; `parse` reads whole columns."""
-    return len(cell) < 100 and _NUMBER.fullmatch(cell) is not None
+    return len(cell) < 100 and _NUMBER.fullmatch(cell.translate(_TO_ASCII)) is not None
 
 
 def is_word(cell: str) -> bool:
@@ -87,7 +92,7 @@ def parse(cells: pl.Series) -> Numerals:
         sample = sample.filter(~is_gap(sample))
         if sample.is_empty() or any(map(is_number, sample)):
             unit = _common_unit(sample)
-            rest = cells.set(values.is_not_null(), None).str.strip_chars()  # type: ignore[arg-type]
+            rest = cells.set(values.is_not_null(), None).str.strip_chars()
             values = values.fill_null(_floats(rest.str.replace(",", ".", literal=True)))
             if unit and not re.fullmatch(_CURRENCY, unit):
                 values = values.set(values != 0, None)  # beside 5k, a bare 800 is not comparable
@@ -137,8 +142,7 @@ def _respell(cells: pl.Series, unit: str | None) -> pl.Series:
         has_unit = cell.str.contains(unit, literal=True) | bool(re.fullmatch(_CURRENCY, unit))
         frame = frame.select(pl.when(has_unit).then(cell.str.replace(unit, "", literal=True)))
     frame = frame.select(
-        cell.str.normalize("NFKC")
-        .str.replace_many(["−", "–"], ["-", "-"])
+        cell.str.replace_many(_LOOKALIKES)
         .str.strip_chars()
         .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-$1$2")  # as accountants write negatives
         .str.replace(r"^([-+])\s+", "$1")

@@ -22,7 +22,9 @@ class Workbook:
     def __init__(self, content: bytes) -> None:
         try:
             _check_size(content)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+            self._book = CalamineWorkbook.from_filelike(
+                io.BytesIO(content), load_merged_cells=False
+            )
         except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError):
             raise _unreadable() from None
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]

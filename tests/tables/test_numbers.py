@@ -1,0 +1,127 @@
+"""How numbers are spelled, and what happens when a spelling has two meanings."""
+
+import pytest
+
+from steepest.errors import SteepestError
+from tables.samples import noted, numbers, read
+
+
+def column(cells, beside="1", separator="\t", **options):
+    lines = [f'"{beside}"{separator}"{cell}"' for cell in cells]
+    table = read("\n".join([f"x{separator}y", *lines]), **options)
+    return [row[1] for row in table.preview], table
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["+1.5", " 2 ", ".5", "5.", "1E3", "1.5D-2"], [1.5, 2, 0.5, 5, 1000, 0.015]),
+        (["−1.5", "(2.5)", "3.5-", "１２．５"], [-1.5, -2.5, -3.5, 12.5]),
+        (["1,234", "12.5", "1,234,567", "12,34,567"], [1234, 12.5, 1234567, 1234567]),
+        (["1.234", "12,5", "-1.001"], [1234, 12.5, -1001]),
+        (["1.234", "1.234.567"], [1234, 1234567]),
+        (["1,234", "0,125"], [1.234, 0.125]),
+        (["1,234", "1234,567"], [1.234, 1234.567]),
+        (["1.234", "0.125"], [1.234, 0.125]),
+    ],
+)
+def test_a_column_that_shows_its_own_format_needs_no_note(cells, values):
+    found, table = column(cells)
+    assert (found, table.notes) == (values, ())
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["$1,200.50", "-$3", "($4)", "0"], [1200.5, -3, -4, 0], "$"),
+        (["1.200,50 €", "3 €"], [1200.5, 3], "€"),
+        (["45%", "2.5%"], [45, 2.5], "%"),
+        (["12 kg", "7 kg", "8 kg", "900 g"], [12, 7, 8, None], "kg"),
+        (["5k", "6k", "7k", "800"], [5, 6, 7, None], "k"),
+    ],
+)
+def test_a_shared_unit_is_dropped_with_a_note(cells, values, unit):
+    found, table = column(cells)
+    assert found == values
+    assert noted(table, f"without its {unit!r}")
+
+
+@pytest.mark.parametrize(
+    ("cell", "beside", "separator", "value", "other"),
+    [
+        ("25.461", "27,3", ",", 25.461, "25461"),
+        ("25.461", "27,3", ";", 25461, "25.461"),
+        ("25.461", "1", "\t", 25.461, "25461"),
+        ("25,461", "27.3", "\t", 25461, "25.461"),
+        ("25,461", "1", ",", 25461, "25.461"),
+        ("25,461", "1", ";", 25.461, "25461"),
+    ],
+)
+def test_a_likely_reading_comes_with_the_other_one(cell, beside, separator, value, other):
+    found, table = column([cell, cell], beside, separator)
+    assert found == [value, value]
+    (note,) = table.notes
+    assert f"means {other}, set decimal to" in note
+    found, table = column([cell, cell], beside, separator, decimal=note[-3])
+    assert found == [float(other)] * 2
+    assert table.preview[0][0] == float(beside.replace(",", "."))
+
+
+@pytest.mark.parametrize(("cell", "beside"), [("1.234", "0.5"), ("1,234", "0,5")])
+def test_a_decimal_mark_proven_by_another_column_needs_no_note(cell, beside):
+    found, table = column([cell], beside)
+    assert (found, table.notes, table.reading.decimal) == ([1.234], (), beside[1])
+
+
+@pytest.mark.parametrize("cells", [["1,234", "5,678"], ["1,234", "0.5", "0,5"]])
+def test_with_nothing_to_go_on_the_file_is_refused_until_told(cells):
+    with pytest.raises(SteepestError, match=r"column 'y'.* 1,234 could be") as caught:
+        column(cells)
+    assert caught.value.loc == ("decimal",)
+    assert column(cells, decimal=".")[0][0] == 1234
+    assert column(cells, decimal=",")[0][0] == 1.234
+
+
+def test_an_override_does_not_split_a_column_that_proves_the_other_mark():
+    found, table = column(["1.234", "1.25"], decimal=",")
+    assert found == [1.234, 1.25]
+    assert noted(table, "'y'", "only make sense with '.'")
+
+
+def test_proof_far_down_a_column_counts():
+    table = read("x;y\n" + "1;1.234\n" * 2000 + "1;0,5\n")
+    assert (numbers(table)[0], table.notes) == ([1, 1234], ())
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "?", "n/a", "NaN", "null", "-", "#DIV/0!", " NA "])
+def test_missing_marks_are_gaps(mark):
+    found, table = column(["1", mark, "3"])
+    assert (found, table.columns[1].missing, table.notes) == ([1, None, 3], 1, ())
+
+
+@pytest.mark.parametrize("cell", ["about 5", "<0.5", "inf", "1e999", "10²", "1,2,3", "1 2", "3+"])
+def test_a_stray_cell_is_a_gap_and_is_named(cell):
+    found, table = column(["1", cell, "3"])
+    assert found == [1, None, 3]
+    assert noted(table, repr(cell), "line 3")
+
+
+def test_many_stray_cells_make_a_column_text():
+    _, table = column(["0", "1", "2", "3+", "3+"])
+    assert table.columns[1].type == "text"
+    assert noted(table, "2 cells", "'3+'")
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["2024-01-31", "2024-02-01T10:00"], "date"),
+        (["01.02.2024", "1/2/24", "3 Feb 2024"], "date"),
+        (["1st", "2nd", "3rd"], "text"),
+        (["A1", "A2", "A3"], "text"),
+        (["10:30", "11:45", "12:00"], "text"),
+        (["", "NA"], "empty"),
+    ],
+)
+def test_other_columns_are_never_taken_for_numbers(cells, kind):
+    assert column(cells)[1].columns[1].type == kind

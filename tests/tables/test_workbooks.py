@@ -1,0 +1,88 @@
+import io
+import zipfile
+from datetime import date
+
+import pytest
+
+from steepest.errors import LimitError, SteepestError
+from steepest.tables import workbook
+from tables.samples import NAMES, ROWS, names, noted, numbers, read, xlsx
+
+FLATS = [NAMES, *ROWS]
+
+
+def test_a_sheet_with_a_title_margins_and_totals_gives_the_clean_numbers():
+    rows = [[], [None, "Flats"], [], *([None, *row] for row in FLATS), [], ["Total", 437, 5.5, 9]]
+    table = read(xlsx(Flats=rows))
+    assert (names(table), numbers(table)) == (NAMES, ROWS)
+    assert noted(table, "Flats")
+    assert noted(table, "totals on line 12")
+    assert (table.reading.format, table.reading.sheet) == ("workbook", "Flats")
+
+
+def test_true_numbers_are_exact_whatever_the_decimal_mark():
+    rows = [[1.234, 1 / 3], [25.461, 1e-300], [1000, 1e22]]
+    for decimal in (None, ","):
+        assert numbers(read(xlsx(S=[["x", "y"], *rows]), decimal=decimal)) == rows
+    assert read(xlsx(S=[["x", "y"], *rows])).notes == ()
+
+
+def test_cells_of_every_kind():
+    table = read(
+        xlsx(
+            S=[
+                ["day", "sold", 2024, "typed"],
+                [date(2024, 1, 1), True, 1.5, "2,5"],
+                [date(2024, 1, 2), False, "#DIV/0!", "1.250,5"],
+                [date(2024, 1, 3), True, 3, "4"],
+            ]
+        )
+    )
+    assert names(table) == ["day", "sold", "2024", "typed"]
+    assert [column.type for column in table.columns] == ["date", "text", "number", "number"]
+    assert table.columns[1].classes == ("false", "true")
+    assert numbers(table) == [[1.5, 2.5], [None, 1250.5], [3, 4]]
+
+
+def test_the_first_visible_sheet_with_a_table_is_read_unless_another_is_asked_for():
+    other = [["a", "b"], [7, 8]]
+    book = xlsx(Cover=[["Report"], ["Version", 2]], Blank=[], hidden=other, Flats=FLATS, More=other)
+    table = read(book)
+    assert numbers(table) == ROWS
+    assert table.reading.sheets == ("Cover", "Blank", "hidden", "Flats", "More")
+    assert noted(table, "'Flats'", "Set sheet")
+    assert numbers(read(book, sheet="More")) == numbers(read(book, sheet="4")) == [[7, 8]]
+    with pytest.raises(SteepestError, match=r"no sheet 'Less'.*'More'") as caught:
+        read(book, sheet="Less")
+    assert caught.value.loc == ("sheet",)
+
+
+def test_other_archives_and_damaged_workbooks_are_refused():
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr("flats.csv", "x,y\n1,2\n")
+    for content in (archive.getvalue(), xlsx(S=FLATS)[:-200], b"\xd0\xcf\x11\xe0" + bytes(600)):
+        with pytest.raises(SteepestError, match="not an xlsx workbook"):
+            read(content)
+    with pytest.raises(SteepestError, match="no column of numbers"):
+        read(xlsx(S=[["only"], ["words"]]))
+
+
+def test_limits_apply_to_sheets():
+    with pytest.raises(LimitError, match="more than 5 rows"):
+        read(xlsx(S=FLATS), max_rows=5)
+    with pytest.raises(LimitError, match="3 columns"):
+        read(xlsx(S=FLATS), max_columns=2)
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_allocated():
+    with pytest.raises(LimitError, match="stray cells"):
+        read(xlsx(S={"A1": 1, "B1": 2, "XFD1048576": 3}))
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 2**20)
+    content = xlsx(S=[[f"{i}" + "x" * 30_000, i] for i in range(50)])
+    assert len(content) < 20_000
+    with pytest.raises(LimitError, match="unpacks to more than 1 MB"):
+        read(content)
