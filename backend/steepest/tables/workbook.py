@@ -22,9 +22,7 @@ class Workbook:
     def __init__(self, content: bytes) -> None:
         try:
             _check_size(content)
-            self._book = CalamineWorkbook.from_filelike(
-                io.BytesIO(content), load_merged_cells=False
-            )
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError):
             raise _unreadable() from None
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
@@ -41,7 +39,7 @@ class Workbook:
 
     def cells(self, name: str, header: bool | None, max_rows: int, max_columns: int) -> Cells:
         try:
-            sheet = self._book.get_sheet_by_name(name)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         except CalamineError:
             raise _unreadable() from None
         if sheet.start is None:
