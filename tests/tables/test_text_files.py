@@ -66,6 +66,7 @@ SKIPPED_WITH_A_NOTE = {
     "title": ("Flats in 2024\n\n" + CLEAN, "Flats in 2024"),
     "padded title": ("Flats,,\n,,\n" + CLEAN, "Flats"),
     "title with an inch mark": ('Pipes of 5" and more\n' + CLEAN, "Pipes"),
+    "title with a number": ("Flats, sold, 2024\n" + CLEAN, "Flats"),
     "export details": ("Rows,6,\nVersion,2,\n" + CLEAN, "2 lines"),
     "report above aligned text": (
         "Survey of flats\n\n  Slope  1.5  0.25\n\nData: " + ALIGNED,
@@ -119,6 +120,12 @@ def test_numbers_as_names_are_a_header_with_a_note(header):
     assert noted(table, "header to false")
 
 
+def test_small_whole_numbers_that_count_up_are_data_with_a_note():
+    table = read("0,1,2\n1,0,3\n1,1,4\n")
+    assert table.rows == 3
+    assert noted(table, "header to true")
+
+
 def test_header_can_be_overridden_both_ways():
     assert numbers(read("0,1,2\n" + BODY, header=False)) == [[0, 1, 2], *ROWS]
     assert numbers(read(CLEAN, header=False)) == [[None] * 3, *ROWS]
@@ -145,10 +152,20 @@ def test_names_are_made_unique_and_one_line():
     assert names(table) == ["x", "x (2)", "column 3", "weight (kg)"]
 
 
+def test_aligned_cells_are_placed_by_position_when_some_are_empty():
+    table = read(ALIGNED.replace("0.5 ", "    ", 1))
+    assert numbers(table) == [ROWS[0], [71, None, 2310], *ROWS[2:]]
+
+
 def test_aligned_text_may_have_spaces_in_names_and_cells():
     table = read("car name     top speed\nFord Pinto   150\nFiat   130\nAudi Fox GL  160\n")
     assert names(table) == ["car name", "top speed"]
     assert table.preview == [["Ford Pinto", 150], ["Fiat", 130], ["Audi Fox GL", 160]]
+    table = read("weight speed        car\n   900   150 Ford Pinto\n   700   130 Fiat 128 S\n")
+    assert (names(table), table.preview[1]) == (
+        ["weight", "speed", "car"],
+        [700, 130, "Fiat 128 S"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -166,7 +183,8 @@ def test_text_cells_do_not_disturb_the_numbers(cell, text):
     assert table.preview == [[text, i] for i in range(3)]
 
 
-def test_rows_that_only_resemble_totals_are_kept():
+def test_rows_that_only_resemble_totals_or_footnotes_are_kept():
+    assert read("name,x,y\na,1,2\nb,2,5\n\nc,NA,NA\n").rows == 3
     assert read("x,y\n1,2\n2,4\n3,6\n6,12\n").rows == 4
     table = read("sex,n\n" + "Men,1\nWomen,2\nTotal,3\n" * 4)
     assert table.rows == 12
@@ -215,6 +233,7 @@ REFUSED = {
     "binary": (bytes(range(256)) * 4, {}, "file", "binary"),
     "image": (b"\x89PNG\r\n\x1a\n" + bytes(40), {}, "file", "binary"),
     "all text": ("name,city\nAda,London\nAlan,Wilmslow\n", {}, "file", "no column of numbers"),
+    "json": ('[{"x": 1, "y": 2},\n{"x": 2, "y": 4}]', {}, "file", "JSON"),
     "header only": (HEADER, {}, "file", "no column of numbers"),
     "long row": (inserted("1,2,3,4\n"), {}, "file", "Line 5 has 4 cells"),
     "unquoted decimal commas": (spell(",", comma), {}, "file", "3 names.*6 cells"),

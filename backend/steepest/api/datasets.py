@@ -1,14 +1,37 @@
 """Uploading a table, and looking one up by its id. Nothing here lists uploads."""
 
-from typing import Annotated
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Request, UploadFile
+from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
 
 from steepest.errors import TooLargeError, located
 from steepest.specs.datasets import Dataset, ReadingOverrides
 from steepest.tables.reading import ReadOptions, read_table
+from steepest.tables.store import full_disk_refused
 
-router = APIRouter()
+
+class _SpoolingRoute(APIRoute):
+    """A large upload waits in a temporary file, and FastAPI calls a full disk there a 400."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_full_disk(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except HTTPException as error:
+                if not isinstance(error.__cause__, OSError):
+                    raise
+                with located("body"), full_disk_refused():
+                    raise error.__cause__ from None
+
+        return handle_full_disk
+
+
+router = APIRouter(route_class=_SpoolingRoute)
 
 
 class Upload(ReadingOverrides):

@@ -10,7 +10,8 @@ import polars as pl
 
 from steepest.errors import SteepestError
 from steepest.tables.cells import Cells, most_lines, too_many_rows
-from steepest.tables.layout import COMMENT, Layout, check_width, find_layout
+from steepest.tables.layout import Layout, check_width, find_layout
+from steepest.tables.lines import split_lines
 from steepest.tables.numerals import plain_type
 from steepest.tables.separators import Split, best_split
 
@@ -22,6 +23,7 @@ ENCODINGS = (
     "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949",
 )
 # fmt: on
+_MARKUP = rb'(?i)\s*(?:\[\s*[\[{]|\{\s*"|<(?:\?xml|!doctype|html|table))'
 
 
 def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -54,6 +56,8 @@ def split_text(
     if re.search(rb"\r[^\r\n]", text[:SAMPLE_BYTES]):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     sample = text[:SAMPLE_BYTES]
+    if re.match(_MARKUP, sample):
+        raise SteepestError("This is JSON or markup. Save the table as CSV or xlsx.", "file")
     if len(text) > SAMPLE_BYTES:
         sample = sample[: sample.rfind(b"\n") + 1] or sample
     split = best_split(sample.decode(errors="ignore"), separator)
@@ -64,7 +68,7 @@ def split_text(
     frame = _split_strictly(text, split, layout, limit + 1)
     if frame is None:
         lines = pl.read_lines(text, n_rows=skipped + limit + 1).to_series()[skipped:]
-        frame = _split_lines(lines, split, layout.width, skipped + 1)
+        frame = split_lines(lines, split, layout.width, skipped + 1)
     if frame.height > limit:
         raise too_many_rows(layout.width, max_rows)
     if not split.pattern:
@@ -109,42 +113,3 @@ def _short_lines(text: bytes, frame: pl.DataFrame, separator: str, skipped: int)
         "Its last columns count as gaps; check that those are the ones it lacks."
         for i in short[:1]
     ]
-
-
-def _split_lines(lines: pl.Series, split: Split, width: int, first_line: int) -> pl.DataFrame:
-    """Split each line by a pattern, and refuse rows whose cells cannot be placed."""
-    cell = pl.element()
-    if split.pattern:
-        rows = lines.str.extract_all(split.pattern)
-        misplaced = rows.list.len() != width
-        advice = "Write NA in empty cells, and put quotes around text with spaces."
-    else:
-        end = f"\\x{ord(split.separator):02x}"
-        rows = (lines + split.separator).str.extract_all(rf' *"(?:[^"]|"")*" *{end}|[^{end}]*{end}')
-        rows = rows.list.eval(cell.str.head(-1).str.strip_chars())
-        misplaced = rows.list.slice(width).list.join("") != ""
-        advice = f"Put quotes around cells that contain {split.separator!r}, or set the separator."
-        unclosed = rows.list.eval(cell.str.contains('^"[^"]*$')).list.any()
-        if unclosed.any():
-            raise SteepestError(
-                f"Line {first_line + unclosed.arg_true()[0]:,} opens a quote and does not close "
-                "it. Close it or take it out.",
-                "file",
-            )
-    # Remarks may have any length: they are comments, or hold nothing that starts like a number.
-    suspects = misplaced.arg_true()
-    numeric = rows[suspects].list.eval(cell.str.contains(r'^"?[-+.]?\d')).list.any()
-    for i in suspects.filter(numeric & ~lines[suspects].str.contains(COMMENT))[:1]:
-        raise SteepestError(
-            f"Line {first_line + i:,} has {len(rows[i])} cells where the table has {width}: "
-            f"{lines[i].strip()[:60]!r}. {advice}",
-            "file",
-        )
-    return rows.to_frame().select(
-        pl.first()
-        .list.get(i, null_on_oob=True)
-        .str.strip_prefix('"')
-        .str.strip_suffix('"')
-        .alias(str(i))
-        for i in range(width)
-    )

@@ -61,8 +61,11 @@ def find_layout(rows: list[Row], header: bool | None, aligned: bool, max_columns
             )
     if heading is None:
         top.refuse_unmatched_names(first)
-        if rows[first] == ["0", "1"]:
-            notes.append("The row '0, 1' is read as data. If it names columns, set header to true.")
+        if top.width > 1 and rows[first] == [str(i) for i in range(top.width)]:
+            notes.append(
+                f"The row {quote(rows[first])} is read as data. "
+                "If it names the columns, set header to true."
+            )
         return top.layout(None, top.first_with_gaps(first), notes)
     start = heading + 1
     while start < first and not top.numbers[start] and (top.words[start] or top.blank(start)):
@@ -153,9 +156,9 @@ class _Top:
             below = [j for j in self.data if j > i]
             if above and tuple(self.rows[i]) not in seen:
                 apart = self.blank(i - 1) and not self.blank(below[0] - 1)
-                sparse = all(self.filled(j) < self.filled(i) for j in above)
+                details = all(self.words[j] or self.filled(j) < self.filled(i) for j in above)
                 untidy = any(self.words[j] for j in above) or not seen
-                if sparse or (apart and untidy and len(above) < len(below)):
+                if details or (apart and untidy and len(above) < len(below)):
                     first = below[0]
                 elif apart and len(self.numeric) > 1:
                     raise SteepestError(
@@ -186,7 +189,9 @@ class _Top:
             return False
         labels = [int(cell) for cell in cells]
         if labels == list(range(len(labels))):
-            return len(labels) > 2 or not row[0]
+            # Three small whole numbers can happen to count up, where the other rows are like them.
+            alike = all(other[j].isdecimal() for other in rest for j in self.numeric)
+            return not row[0] or len(labels) > (4 if alike else 2)
 
         def years(row: Row) -> bool:
             return all(re.fullmatch(r"(19|20)\d\d|", row[j]) for j in self.numeric)

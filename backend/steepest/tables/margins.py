@@ -85,7 +85,8 @@ def _not_data(
     after_blank = np.logical_or.accumulate(blank & (rows > last))
     remark = text[:, 0].str.starts_with("#").to_numpy() & words[:, 0]
     remark |= alone & (0 in numeric)
-    remark |= (rows > last) & (after_blank | words[:, numeric].all(axis=1))
+    marked_as_gaps = (~words & ~empty)[:, numeric].any(axis=1)
+    remark |= (rows > last) & (after_blank & ~marked_as_gaps | words[:, numeric].all(axis=1))
     remark |= (rows > last) & alone & text[:, 0].str.contains(":").to_numpy()
     if cells.layout.names:
         remark |= (text.to_numpy() == np.array(cells.layout.names, dtype=object)).all(axis=1)

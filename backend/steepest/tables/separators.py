@@ -78,4 +78,9 @@ def _split_delimited(sample: str, separator: str) -> Split:
 def _split_aligned(sample: str, pattern: str) -> Split:
     lines = sample.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
     rows = [[cell.strip('"') for cell in re.findall(pattern, line)] for line in lines]
+    width, _ = usual_width(rows)
+    for i, words in enumerate(map(str.split, lines)):
+        # Names as wide as their columns are one space apart, and would run together as a phrase.
+        if len(rows[i]) < len(words) == width and all(map(is_word, words)):
+            rows[i] = words
     return Split(" ", pattern, rows, list(range(len(rows) + 1)))
