@@ -40,7 +40,9 @@ class Layout:
 def usual_width(rows: list[Row]) -> tuple[int, int]:
     """The commonest length of the rows that hold a number, and how many have it."""
     lengths = Counter(len(row) for row in rows if any(map(is_number, row)))
-    return max(lengths.items(), key=lambda item: item[::-1], default=(0, 0))
+    with_header = Counter(map(len, rows))  # breaks a tie in a very short table
+    width = max(lengths, key=lambda n: (lengths[n], with_header[n], n), default=0)
+    return width, lengths[width]
 
 
 def find_layout(rows: list[Row], header: bool | None, aligned: bool, max_columns: int) -> Layout:

@@ -60,7 +60,7 @@ def best_split(sample: str, separator: str | None) -> Split:
         weight = SEPARATOR_WEIGHTS.get(split.separator, 1.0)
         if split.pattern and any("," in cell and is_word(cell) for cell in even[-1]):
             weight /= 2  # the spaces are probably inside comma-separated cells
-        return weight * count, sum(max(width - 1, 2) <= len(r) <= width for r in split.rows), False
+        return weight * count, len(even), False
 
     return max(splits, key=merit)
 
