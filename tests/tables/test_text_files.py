@@ -161,10 +161,15 @@ def test_aligned_text_may_have_spaces_in_names_and_cells():
     table = read("car name     top speed\nFord Pinto   150\nFiat   130\nAudi Fox GL  160\n")
     assert names(table) == ["car name", "top speed"]
     assert table.preview == [["Ford Pinto", 150], ["Fiat", 130], ["Audi Fox GL", 160]]
-    table = read("weight speed        car\n   900   150 Ford Pinto\n   700   130 Fiat 128 S\n")
+    table = read(
+        "weight speed        car\n"
+        "   900   150 Ford Pinto\n"
+        "   700   130  Fiat 128S\n"
+        "   800   140       Audi\n"
+    )
     assert (names(table), table.preview[1]) == (
         ["weight", "speed", "car"],
-        [700, 130, "Fiat 128 S"],
+        [700, 130, "Fiat 128S"],
     )
 
 
