@@ -7,6 +7,8 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from steepest.errors import LimitError
+
 _FROM_ENVIRONMENT = SettingsConfigDict(
     env_prefix="STEEPEST_", env_ignore_empty=True, use_attribute_docstrings=True
 )
@@ -47,6 +49,12 @@ class Limits(BaseSettings):
     """Memory in each worker for problems that are ready to run."""
     max_queue: PositiveInt = 32
     """Long requests that each worker holds, running or waiting, before it answers 503."""
+
+    def require(self, limit: str, amount: int, what: str, advice: str, *loc: str | int) -> None:
+        allowed = getattr(self, limit)
+        if amount > allowed:
+            message = f"This is {amount:,} {what}, and the limit ({limit}) is {allowed:,}. {advice}"
+            raise LimitError(message, *loc)
 
 
 def _split_commas(value: object) -> object:

@@ -44,6 +44,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    if numba.config.DISABLE_JIT:  # compiled code overflows in silence, so this must too
+        return np.errstate(all="ignore")(function)
     options = {"cache": True, "nogil": True, "no_cfunc_wrapper": True, **_OPTIONS}
     return cast(Function, numba.njit(**options)(function))
 
@@ -69,7 +71,7 @@ def callback(function: Callable[[Any, int, int, float], bool]) -> Any:
     """
     if numba.config.DISABLE_JIT:
         return function
-    _callbacks.append(numba.cfunc(_CALLBACK, cache=True, **_OPTIONS)(function))
+    _callbacks.append(numba.cfunc(_CALLBACK, cache=True, error_model="numpy")(function))
     return _callbacks[-1].address
 
 

@@ -1,5 +1,6 @@
 """The registry of optimizers. One entry feeds validation, the catalogue, the page and the loop."""
 
+import cmath
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,6 +33,21 @@ class Optimizer:
     @cached_property
     def state(self) -> tuple[str, ...]:
         return tuple(inspect.signature(self.rule).parameters)[3:]
+
+    def stable_stride(self, gamma: float) -> float:
+        """The lr × curvature at which a root of the recurrence reaches -1, and steps start to grow."""
+        assert self.recurrence
+        at_zero, at_one = (1 + sum(self.recurrence(stride, gamma)) for stride in (0, 1))
+        return at_zero / (at_zero - at_one)
+
+    def root(self, stride: float, gamma: float) -> complex:
+        """The factor on the error at each step: negative for a zigzag, complex for ringing."""
+        assert self.recurrence
+        trace, determinant = self.recurrence(stride, gamma)
+        if abs(trace) > 1e100:
+            return trace
+        spread = cmath.sqrt(trace * trace - 4 * determinant)
+        return (trace + spread if trace >= 0 else trace - spread) / 2
 
 
 def _heavy_ball(stride: float, gamma: float) -> tuple[float, float]:

@@ -65,6 +65,7 @@ class SweepRequest(StartedRequest):
 class SweepReply(Reply):
     spec: OptimizerSpec
     """A cell is the run of this spec with the two fields replaced."""
+    ignored: list[str]
     x: list[float]
     y: list[float] | None
     loss: list[list[Number]]

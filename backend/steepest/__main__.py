@@ -1,0 +1,3 @@
+from steepest.cli import app
+
+app(prog_name="steepest")

@@ -1,0 +1,73 @@
+"""Puts the service together."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Response
+from fastapi.middleware.cors import CORSMiddleware
+
+from steepest.api import datasets
+from steepest.api.admission import Admission
+from steepest.api.computing import JSON, add_studies
+from steepest.api.errors import DOCUMENTED, install_error_handlers
+from steepest.api.guards import guarded
+from steepest.api.page import serve_page
+from steepest.core.descent import warm_up
+from steepest.settings import Settings
+from steepest.specs.catalog import Catalog, Health
+from steepest.studies.catalog import build_catalog
+from steepest.studies.lab import Lab
+from steepest.studies.registry import encode
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    warm_up()
+    app.state.catalog = encode(build_catalog(app.state.lab))
+    gc.freeze()  # the compiler leaves many objects behind, which each collection would walk
+    yield
+    app.state.admission.close()
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or Settings()
+    limits = settings.limits
+    app = FastAPI(
+        title="Steepest",
+        summary="A gradient-descent laboratory: see, compare and debug optimizers.",
+        description="Send `Accept: application/x-ndjson` to get lines of progress before a result.",
+        version=version("steepest"),
+        docs_url=None,  # FastAPI's loads from a CDN; the page's build has an offline one
+        redoc_url=None,
+        responses=DOCUMENTED,
+        separate_input_output_schemas=False,
+        lifespan=_lifespan,
+    )
+    app.state.lab = Lab(settings)
+    app.state.admission = Admission(limits.max_queue)
+    add_studies(app.router)
+
+    @app.get("/api/health", operation_id="health")
+    async def health() -> Health:
+        """Answers once the server is ready to compute."""
+        return Health(status="ok", version=app.version)
+
+    @app.get("/api/catalog", operation_id="catalog", response_model=Catalog)
+    async def catalog() -> Response:
+        """Optimizers, schedules, surfaces, data sources and limits, with ranges and defaults."""
+        return Response(app.state.catalog, media_type=JSON)
+
+    app.include_router(datasets.router)
+    serve_page(app)
+    install_error_handlers(app)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST"],
+            expose_headers=["Retry-After"],
+        )
+    app.add_middleware(guarded, limits)
+    return app

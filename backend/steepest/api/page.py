@@ -1,0 +1,50 @@
+"""Serves the built page."""
+
+import os
+from pathlib import Path
+
+from fastapi import FastAPI, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import Receive, Scope, Send
+
+from steepest.errors import NotFoundError
+
+STATIC = Path(__file__).parent.parent / "static"
+
+
+class _BuiltFiles(StaticFiles):
+    """Prefers the build's compressed copy of a file."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        if scope["method"] not in ("GET", "HEAD"):
+            raise HTTPException(404)
+        path = {".": "index.html", "docs": "docs.html"}.get(path, path)
+        if path == "index.html" and not (STATIC / path).exists():
+            raise NotFoundError(
+                "The page has not been built. Run `make run` in the checkout.", "path"
+            )
+        packed = "gzip" in Headers(scope=scope).get("accept-encoding", "") and os.path.isfile(
+            f"{STATIC}/{path}.gz"
+        )
+        response = await super().get_response(path + ".gz" * packed, scope)
+        if packed:
+            response.headers["content-encoding"] = "gzip"
+        # Assets are named after their content, so they never change.
+        response.headers["cache-control"] = (
+            "max-age=31536000, immutable" if path.startswith("assets") else "no-cache"
+        )
+        response.headers["vary"] = "accept-encoding"
+        return response
+
+
+def serve_page(app: FastAPI) -> None:
+    files = _BuiltFiles(directory=STATIC, check_dir=False)
+    files.config_checked = True
+
+    async def fall_back(scope: Scope, receive: Receive, send: Send) -> None:
+        await (files if scope["type"] == "http" else app.router.not_found)(scope, receive, send)
+
+    # As the default, and not a mount, so that a wrong method on an API route still gets its 405.
+    app.router.default = fall_back

@@ -1,0 +1,60 @@
+"""What the command says on standard error: refusals, progress, and that it is compiling."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+import typer
+from pydantic import ValidationError
+
+from steepest.core.descent import is_compiled, warm_up
+from steepest.core.job import Job
+from steepest.errors import SteepestError
+from steepest.settings import Settings
+from steepest.specs.faults import faults_of
+
+T = TypeVar("T")
+
+
+@contextmanager
+def refusals_reported() -> Iterator[None]:
+    try:
+        yield
+    except SteepestError as error:
+        for fault in faults_of(error):
+            place = ".".join(map(str, fault["loc"]))
+            typer.echo(f"{place}: {fault['msg']}" if place else fault["msg"], err=True)
+        raise typer.Exit(1) from None
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        for fault in error.errors():
+            typer.echo(f"STEEPEST_{str(fault['loc'][0]).upper()}: {fault['msg']}.", err=True)
+        raise typer.Exit(1) from None
+
+
+def get_ready() -> None:
+    if not is_compiled():
+        typer.echo(
+            "Compiling the core for this computer. It takes about 15 seconds, once.", err=True
+        )
+    warm_up()
+
+
+def with_progress(job: Job, work: Callable[[], T]) -> T:
+    """Show a percentage once the work has taken a while, and stop it on Ctrl-C."""
+    with ThreadPoolExecutor(1) as pool:
+        future, shown = pool.submit(work), False
+        try:
+            while wait([future], timeout=0.5).not_done:
+                typer.echo(f"\r{job.progress:4.0%}", nl=False, err=True)
+                shown = True
+            return future.result()
+        finally:
+            job.cancel()
+            if shown:
+                typer.echo("\r    \r", nl=False, err=True)

@@ -1,0 +1,42 @@
+"""`steepest serve` and `steepest openapi`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from steepest.cli.reporting import get_ready, read_settings
+
+GRACE_SECONDS = 20
+
+
+def serve(
+    host: Annotated[
+        str | None, typer.Option(help="0.0.0.0 opens it to others.", show_default="127.0.0.1")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, show_default="8000")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="1")] = None,
+) -> None:
+    """Serve the page and the API."""
+    import uvicorn  # the other commands start sooner without the web stack
+
+    settings = read_settings()
+    get_ready()
+    uvicorn.run(
+        "steepest.api.app:create_app",
+        factory=True,
+        host=host or settings.host,
+        port=settings.port if port is None else port,
+        workers=workers or settings.workers,
+        ws="none",
+        access_log=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+
+
+def openapi() -> None:
+    """Print the API's OpenAPI schema."""
+    from steepest.api.app import create_app
+
+    typer.echo(json.dumps(create_app(read_settings()).openapi(), indent=2))

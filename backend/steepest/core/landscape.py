@@ -1,0 +1,154 @@
+"""Problems given by a formula: surfaces, and curves fitted to data."""
+
+import numpy as np
+
+from steepest.core.compiler import Floats
+from steepest.core.descent import loss_seconds, losses_at
+from steepest.core.evaluator import COMBINE
+from steepest.core.formula import Formula, Token
+from steepest.core.job import Job
+from steepest.core.losses import CURVE, SURFACE, Objective
+from steepest.core.minima import (
+    NEWTON_STEPS,
+    SCOUT_STEPS,
+    SCOUTS,
+    derivatives_at,
+    distinct,
+    polish,
+    scout,
+)
+from steepest.core.problem import Labels, Minimum, Problem, Shape, window_around
+from steepest.core.program import build_program
+from steepest.core.surfaces import Surface
+
+_NO_ROWS = np.zeros((0, 2))
+_SCOUTED_ROWS, _POLISHED_ROWS = 64, 1000
+
+
+class Landscape(Problem):
+    def __init__(
+        self,
+        formula: Formula,
+        parameters: list[str],
+        *,
+        surface: Surface | None = None,
+        table: Floats = _NO_ROWS,
+        weight: float = 1.0,
+        labels: Labels | None = None,
+    ) -> None:
+        self.surface = surface
+        self.program = program = build_program(formula, parameters, curve=len(table) > 0)
+        size, count = len(parameters), len(program.instructions)
+        calls = int(np.count_nonzero(program.instructions["code"] != COMBINE))  # type: ignore[call-overload]
+        objective = Objective(
+            CURVE if len(table) else SURFACE, table, table, weight, np.zeros(size),
+            program.instructions, program.value_count, program.register_count, 2 * count + size, calls,
+        )  # fmt: skip
+        super().__init__(objective, parameters, np.zeros(size), labels or Labels())
+        self.start = np.array(surface.start, float) if surface else self._start_in_domain()
+        self._known: list[Minimum] = []
+        if surface and surface.minima:
+            points = np.array(surface.minima, float)
+            self._known = [*map(Minimum, points, losses_at(objective, points).tolist())]
+            self.optimum = self._known[0]
+
+    def _start_in_domain(self) -> Floats:
+        # Unequal and not zero, so that no symmetry of the formula holds the run on a ridge.
+        point = 1.3 - np.arange(len(self.parameters)) * 0.618 % 1
+        candidates = np.round(np.outer([1, 0.3, 4, -1, -0.3, 30, 0.01, -4, 1e-4, 1e3], point), 8)
+        finite = np.isfinite(losses_at(self.sampled(_POLISHED_ROWS), candidates))
+        return np.array(candidates[finite.argmax()])
+
+    def undefined_at(self, params: Floats) -> Token | None:
+        x = self.objective.table[:, 0] if self.rows else np.zeros(1)
+        blocks = (
+            self.program.undefined_at(params, x[low : low + 8192]) for low in range(0, len(x), 8192)
+        )
+        return next(filter(None, blocks), None)
+
+    def scouted(self, job: Job) -> tuple[Floats, Floats]:
+        """Low points all over the landscape and their losses, lowest first: cheap, and not exact."""
+        if self._known:
+            return np.array([m.params for m in self._known]), np.array(
+                [m.loss for m in self._known]
+            )
+
+        def compute() -> tuple[Floats, Floats]:
+            points, losses = scout(self.sampled(_SCOUTED_ROWS), self.start)
+            if self.rows > _SCOUTED_ROWS and len(points):
+                losses = np.nan_to_num(losses_at(self.objective, points[:4]), nan=np.inf)
+                return points[losses.argsort()], np.sort(losses)
+            return points, losses
+
+        full = loss_seconds(self.objective, True)
+        seconds = (SCOUTS * SCOUT_STEPS * min(1, _SCOUTED_ROWS / max(1, self.rows)) + 4) * full
+        return self.remember("scouted", job, seconds, compute)
+
+    def minima_from(self, points: Floats, job: Job) -> list[Minimum]:
+        """The minima nearest to these points. On a long table they are placed by a sample of it."""
+        sample, size = self.sampled(_POLISHED_ROWS), len(self.parameters)
+        each = NEWTON_STEPS * ((4 * size + 10) * loss_seconds(sample, True) + 2e-7 * size**2)
+        each += loss_seconds(self.objective, True)
+        points = points[: max(1, int(0.5 / each))]
+        job.spend(0.005 + each * len(points))
+        found = polish(sample, points, job)
+        if found and sample is not self.objective:
+            places = np.array([minimum.params for minimum in found])
+            found = [
+                m
+                for m in map(Minimum, places, losses_at(self.objective, places).tolist())
+                if np.isfinite(m.loss)
+            ]
+        return distinct([*self._known, *found])
+
+    def minima(self, job: Job) -> list[Minimum]:
+        if self.surface:
+            return self._known
+        return self.remember(
+            "minima", job, 0, lambda: self.minima_from(self.scouted(job)[0], job)[:12]
+        )
+
+    def bounds(self, job: Job) -> Floats:
+        if self.surface:
+            return np.array(self.surface.bounds, float)
+        minima = self.minima(job)
+        away = [float(np.abs(m.params - self.start).max()) for m in minima]
+        # The nearest of the best minima, and others that are near or as good.
+        best = [
+            d
+            for d, m in zip(away, minima, strict=True)
+            if m.loss <= minima[0].loss + 1e-8 * (1 + abs(m.loss))
+        ]
+        radius = max(2.5, min(best, default=0), *(d for d in best if d < 6))
+        near = [m.params for d, m in zip(away, minima, strict=True) if d <= radius]
+        points = np.array([self.start, *(near or [-self.start])])
+        return window_around(
+            points, max(1.5 * np.abs(self.start).max(), 0.4 * np.ptp(points, axis=0).max())
+        )
+
+    def curvatures_at(self, params: Floats) -> Floats:
+        shape = self.shape_near(params, 0.0)
+        return np.array(shape.curvatures if shape else [np.nan])
+
+    def shape_near(self, params: Floats, decay: float) -> Shape | None:
+        gradients, hessians = derivatives_at(self.objective, params[None])
+        if not np.abs(hessians).max() + np.abs(gradients).max() < 1e150:
+            return None
+        values, vectors = np.linalg.eigh(hessians[0])
+        values, directions = values[::-1] + decay, vectors.T[::-1]
+        # Differences cannot resolve a curvature this far below the largest.
+        floor = 1e-9 * float(np.abs(values).max())
+        curvatures = [value if abs(value) > floor else 0.0 for value in values.tolist()]
+        slopes = (directions @ (gradients[0] + decay * params)).tolist()
+        offsets = [
+            slope / (value or floor or 1e-300)
+            for slope, value in zip(slopes, curvatures, strict=True)
+        ]
+        return Shape(curvatures, directions, offsets)
+
+    def reach(self, start: Floats, job: Job) -> float:
+        if self.surface:
+            return min(high - low for low, high in self.surface.bounds) / 2
+        points, _ = self.scouted(job)
+        travel = float(np.abs(points[:4] - start).max(axis=1).min()) if len(points) else 0.0
+        return max(1.0, min(travel, 3.0), float(np.abs(start).max()))

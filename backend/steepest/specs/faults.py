@@ -1,0 +1,101 @@
+"""Turns pydantic's errors into ours: the path in the request, and what to do."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from steepest.errors import SteepestError
+from steepest.specs.base import Spec, suggestion
+
+Model = TypeVar("Model", bound=BaseModel)
+MOST_FAULTS = 20
+
+_ADVICE = {
+    "missing": "This field is required. Add it.",
+    "finite_number": "Give a finite number, and not NaN or infinity.",
+    "float_type": "Give a number, without quotes.",
+    "int_type": "Give a whole number, without quotes.",
+}
+_UNIONS = ("problem", "data", "target", "slice", "log", "standardize")
+
+
+class InvalidRequestError(SteepestError):
+    def __init__(self, faults: list[dict[str, Any]]) -> None:
+        super().__init__("; ".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in faults))
+        self.faults = faults
+
+
+def faults_of(error: SteepestError) -> list[dict[str, Any]]:
+    if isinstance(error, InvalidRequestError):
+        return [fault | {"loc": [*error.loc, *fault["loc"]]} for fault in error.faults]
+    return [{"loc": list(error.loc), "msg": error.message, "type": error.kind}]
+
+
+def parse_request(model: type[Model], body: bytes | str) -> Model:
+    try:
+        return model.model_validate_json(body)
+    except ValidationError as error:
+        raise InvalidRequestError(
+            translate(error.errors(include_url=False, include_input=False))
+        ) from None
+
+
+def translate(errors: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """The input is never echoed: it may be NaN, or huge."""
+    faults = []
+    for error, _ in zip(errors, range(MOST_FAULTS), strict=False):
+        loc, kind, context = (
+            _without_variants(error["loc"], error["type"]),
+            error["type"],
+            error.get("ctx", {}),
+        )
+        message = _ADVICE.get(kind) or f"{error['msg'].removeprefix('Value error, ').rstrip('.')}."
+        if kind == "extra_forbidden":
+            message = f"This field is not known here. {_hint(str(loc[-1]))}"
+        elif kind.startswith("union_tag"):
+            loc.append(context["discriminator"].strip("'"))
+            message = (
+                f"Use one of: {context['expected_tags']}."
+                if "expected_tags" in context
+                else _ADVICE["missing"]
+            )
+        elif kind == "json_invalid":
+            message += " Send a JSON object."
+        faults.append({"loc": loc, "msg": message, "type": kind})
+    return faults
+
+
+def _without_variants(loc: tuple[str | int, ...], kind: str) -> list[str | int]:
+    """Pydantic names the variant of a union in the path, where the request has no such key."""
+    path: list[str | int] = []
+    skipped = False
+    for position, part in enumerate(loc):
+        after_union = (
+            not skipped
+            and path
+            and (path[-1] in _UNIONS or path[-2:-1] == ["features"] or path[-2:] == ["data", "x"])
+        )
+        skipped = bool(after_union) and not (kind == "extra_forbidden" and position == len(loc) - 1)
+        if not skipped:
+            path.append(part)
+    return path
+
+
+def _hint(name: str) -> str:
+    models, known = (
+        [Spec],
+        {
+            "learning_rate": "lr",
+            "rate": "lr",
+            "momentum": "gamma",
+            "alpha": "lr",
+            "iterations": "steps",
+        },
+    )
+    if name in known:
+        return f"Did you mean {known[name]}?"
+    for model in models:
+        models += model.__subclasses__()
+    hint = suggestion(name, {field for model in models for field in model.model_fields} - {name})
+    return hint if hint.startswith("Did") else "Remove it."

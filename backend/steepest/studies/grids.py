@@ -1,0 +1,100 @@
+"""The loss over a grid of two parameters, or of two directions."""
+
+import numpy as np
+
+from steepest.core.compiler import Floats
+from steepest.core.descent import loss_seconds, losses_at
+from steepest.core.job import Job
+from steepest.core.problem import Problem
+from steepest.core.regression import Regression
+from steepest.errors import SteepestError, located
+from steepest.specs.grids import GridAxis, GridRequest
+from steepest.studies.lab import Json, Lab
+from steepest.studies.resolving import checked_point, checked_rows
+
+_NUMBERS_AT_ONCE = 2**20
+
+
+def compute_grid(lab: Lab, request: GridRequest, job: Job) -> Json:
+    """The loss at every point of a meshgrid."""
+    cells = request.x.count * (request.y.count if request.y else 1)
+    lab.limits.require("max_cells", cells, "cells", "Lower count.", "x", "count")
+    problem = lab.problem(request.problem, job)
+    at = problem.optimum.params if problem.optimum else problem.start
+    if request.at is not None:
+        at = np.array(checked_point(problem, request.at, "at"), float)
+
+    origin = at.copy()
+    with located("x"):
+        x, across = _axis(problem, request.x, 0, origin, job)
+    y, up = None, np.zeros(len(at))
+    if request.y:
+        with located("y"):
+            y, up = _axis(problem, request.y, 1, origin, job)
+            if np.array_equal(across, up):
+                raise SteepestError(
+                    "x and y are the same. Choose two different parameters.", "param"
+                )
+
+    objective = problem.objective
+    if request.batch is not None:
+        checked_rows(problem, request.batch, "batch")
+        lab.limits.require(
+            "max_table_cells", len(request.batch) * len(at), "cells", "Use fewer rows.", "batch"
+        )
+        job.spend(3e-8 * len(request.batch) * len(at))
+        objective = problem.on_rows(np.array(request.batch))
+    elif request.sample_rows and not (isinstance(problem, Regression) and problem.exact):
+        objective = problem.sampled(request.sample_rows)
+    sampled = request.batch is None and objective is not problem.objective
+    each = loss_seconds(objective, True) + 1e-8 * len(at)
+    job.claim(cells * (each + 3e-8), "Lower count, or set sample_rows.", "x", "count")
+
+    loss = np.empty(cells)
+    chunk = _NUMBERS_AT_ONCE // len(at)
+    heights = np.zeros(1) if y is None else y
+    for first in range(0, cells, chunk):
+        row, column = np.divmod(np.arange(first, min(first + chunk, cells)), len(x))
+        points = (origin + x[:, None] * across).take(column, axis=0)
+        points += (heights[:, None] * up).take(row, axis=0)
+        loss[first : first + chunk] = losses_at(objective, points, job, each * len(points))
+    return {
+        "x": x,
+        "y": y,
+        "loss": loss.reshape(-1, len(x)),
+        "at": at,
+        "sampled_rows": len(objective.table) if sampled else None,
+    }
+
+
+def _axis(
+    problem: Problem, axis: GridAxis, usual: int, origin: Floats, job: Job
+) -> tuple[Floats, Floats]:
+    """The axis's values and its direction. A parameter's axis replaces its place in `origin`."""
+    size = len(origin)
+    param = usual if axis.param is None else axis.param
+    if axis.direction is not None:
+        if axis.param is not None or axis.min is None or axis.max is None:
+            raise SteepestError(
+                "Give a direction with min and max, and without param.", "direction"
+            )
+        direction = np.array(checked_point(problem, axis.direction, "direction"), float)
+    elif param < size:
+        direction, origin[param] = np.eye(1, size, param)[0], 0
+    else:
+        raise SteepestError(
+            f"There is no parameter {param}. They count from 0 to {size - 1}.", "param"
+        )
+    low = problem.bounds(job)[param, 0] if axis.min is None else axis.min
+    high = problem.bounds(job)[param, 1] if axis.max is None else axis.max
+    return spaced(low, high, axis.count), direction
+
+
+def spaced(low: float, high: float, count: int, scale: str = "linear") -> Floats:
+    if high < low or (high == low and count > 1):
+        raise SteepestError(f"max must be above min, which is {low:g}.", "max")
+    if scale == "linear":
+        return np.linspace(low, high, count)
+    if low <= 0:
+        raise SteepestError("A log scale needs a min above 0.", "min")
+    return np.geomspace(low, high, count)

@@ -1,0 +1,61 @@
+"""What a process keeps between requests: its settings, the uploads, and problems ready to run."""
+
+import hashlib
+import threading
+from typing import Any
+
+from cachetools import LRUCache
+
+from steepest.core.job import Job
+from steepest.core.problem import Problem
+from steepest.errors import located
+from steepest.settings import Settings
+from steepest.specs.problems import DatasetData, ProblemSpec
+from steepest.studies.preparing import prepare
+from steepest.tables.store import DatasetStore
+
+Json = dict[str, Any]
+
+
+class Lab:
+    def __init__(self, settings: Settings, store: DatasetStore | None = None) -> None:
+        self.settings = settings
+        self.limits = limits = settings.limits
+        self.store = store or DatasetStore(settings.data_dir, limits.quota_bytes)
+        # A table may gain a standardized twin. One too large for the cache becomes its only entry.
+        self._problems: LRUCache[bytes, Problem] = LRUCache(
+            limits.cache_bytes,
+            lambda problem: min(limits.cache_bytes, 2**19 + 2 * problem.objective.table.nbytes),
+        )
+        self._cache_lock = threading.Lock()
+        self._large_preparation = threading.Lock()
+
+    def job(self, allowance: float = float("inf")) -> Job:
+        return Job(self.limits.max_work_seconds, allowance)
+
+    def problem(self, spec: ProblemSpec, job: Job) -> Problem:
+        key = spec.__pydantic_serializer__.to_json(spec)
+        if len(key) > 1000:
+            key = hashlib.blake2b(key).digest()
+        with self._cache_lock:
+            problem = self._problems.get(key)
+        data = getattr(spec, "data", None)
+        # The operator may have removed the upload since.
+        if problem and not (isinstance(data, DatasetData) and not self.store.exists(data.id)):
+            return problem
+        with located("problem"):
+            seconds, build = prepare(spec, self.store, self.limits)
+            job.claim(seconds, "Use fewer rows or features.", "data")
+            if seconds < 0.1:
+                return self._keep(key, build())
+            # One at a time bounds the memory, and requests for the same table share the work.
+            with self._large_preparation:
+                job.check()
+                with self._cache_lock:
+                    problem = self._problems.get(key)
+                return problem or self._keep(key, build())
+
+    def _keep(self, key: bytes, problem: Problem) -> Problem:
+        with self._cache_lock:
+            self._problems[key] = problem
+        return problem

@@ -1,0 +1,134 @@
+"""Runs with their trajectories."""
+
+from typing import Any
+
+from steepest.core.descent import batches_of, loss_seconds, run_seconds
+from steepest.core.job import Job
+from steepest.core.problem import Problem
+from steepest.core.trajectory import Path, trace
+from steepest.errors import SteepestError
+from steepest.specs.runs import Column, RunsRequest
+from steepest.studies.diagnosis.case import Case
+from steepest.studies.diagnosis.verdicts import diagnose
+from steepest.studies.lab import Json, Lab
+from steepest.studies.resolving import Resolved, resolve, resolve_all, solution
+from steepest.studies.slices import slice_of
+
+DEFAULT_POINTS = 10_001
+EVIDENCE_POINTS = 101  # a diagnosis sees at least this many, however few the reply holds
+LOSS_SECONDS = (
+    0.2  # by default, a run spends about this long at most on losses that it only records
+)
+
+
+def affordable_points(problem: Problem, run: Resolved, most: int, runs: int = 1) -> int:
+    if not run.stochastic:
+        return most
+    return max(21, min(most, int(LOSS_SECONDS / runs / loss_seconds(problem.objective, False))))
+
+
+def run_experiment(lab: Lab, request: RunsRequest, job: Job) -> Json:
+    """Run each optimizer on the problem, and explain how it went."""
+    if (request.optimizers is None) == (request.optimizer is None):
+        raise SteepestError(
+            'Give a list of optimizers, such as [{"type": "bgd"}], or else one optimizer.',
+            "optimizers",
+        )
+    problem = lab.problem(request.problem, job)
+    if request.optimizer:
+        runs = [resolve(problem, request.optimizer, request.start, lab.limits, job, "optimizer")]
+    else:
+        runs = resolve_all(problem, request.optimizers or [], request.start, lab.limits, job)
+
+    plans, numbers = [], 0
+    for run in runs:
+        width = _numbers_per_point(problem, run, request.record)
+        room = max(2, lab.limits.max_reply_numbers // len(runs) // width)
+        shown = request.max_points or min(room, affordable_points(problem, run, DEFAULT_POINTS))
+        numbers += width * min(shown, run.steps + 1)
+        points = max(
+            shown,
+            affordable_points(problem, run, EVIDENCE_POINTS) if shown < EVIDENCE_POINTS else 0,
+        )
+        plans.append(
+            (
+                shown,
+                points,
+                run_seconds(problem.objective, run.descent, kept=min(points, run.steps + 1)),
+            )
+        )
+    lab.limits.require(
+        "max_reply_numbers", numbers, "numbers", "Lower max_points, or record less.", "max_points"
+    )
+    job.claim(
+        sum(plan[2] for plan in plans) + 3e-8 * numbers,
+        "Lower steps, epochs, batch_size or max_points.",
+        "optimizers",
+    )
+
+    details = bool(request.record) and not {"gradient", "lr", "state"}.isdisjoint(request.record)
+    results = []
+    for run, (shown, points, seconds) in zip(runs, plans, strict=True):
+        path = trace(problem.objective, run.descent, job, points, details=details, seconds=seconds)
+        case = Case(request.problem, problem, run, path, lab.limits, job)
+        diagnosis = diagnose(case) if request.diagnose else None
+        if len(path.step) > shown:
+            path = trace(problem.objective, run.descent, job, shown, details=details)
+        results.append(_describe(case, path, request.record) | {"diagnosis": diagnosis})
+    reply = {"parameters": problem.parameters, "runs": results}
+    if request.slice:
+        reply["slice"] = slice_of(problem, results, request.slice)
+    return reply
+
+
+def _numbers_per_point(problem: Problem, run: Resolved, record: list[Column]) -> int:
+    size = len(problem.parameters)
+    if not record:
+        return 3 + size
+    widths = {
+        "batch": run.batch_size if run.stochastic else 1,
+        "gradient": size,
+        "state": 2 + 2 * size * len(run.descent.optimizer.state),
+    }
+    return 3 + size + sum(widths.get(column, 1) for column in set(record))
+
+
+def _describe(case: Case, path: Path, record: list[Column]) -> Json:
+    problem, run = case.problem, case.run
+    params = path.history[:, 1 : 1 + len(problem.parameters)].copy()
+    trajectory: Json = {
+        "step": path.step,
+        "epoch": path.step / run.steps_per_epoch,
+        "params": params,
+        "loss": path.loss.copy(),
+    }
+    for column in record:
+        if column == "rows_seen":
+            trajectory[column] = run.rows_seen(path.step, problem.rows)
+        else:
+            trajectory[column] = [None, *update_column(problem, run, path, column)]
+    return {
+        "spec": run.spec,
+        "ignored": run.ignored,
+        "steps": case.steps,
+        "steps_per_epoch": run.steps_per_epoch,
+        "stop": case.stop,
+        "trajectory": trajectory,
+        "final": solution(problem, params[-1], case.loss),
+    }
+
+
+def update_column(problem: Problem, run: Resolved, path: Path, column: str) -> list[Any]:
+    """What the update that led to each point after the first used or left."""
+    size, rows = len(problem.parameters), path.history[1:]
+    if column == "batch":
+        return [
+            *(batches_of(run.descent, problem.rows, path.step[1:].copy()) or [None] * len(rows))
+        ]
+    if column == "lr":
+        return list((rows[:, 1 + size] * run.spec["lr"]).tolist())
+    if column == "gradient":
+        return list(rows[:, 2 + size : 2 + 2 * size].tolist())
+    names = run.descent.optimizer.state
+    states = rows[:, 2 + 2 * size :].reshape(len(rows), len(names), size).tolist()
+    return [dict(zip(names, state, strict=True)) for state in states]

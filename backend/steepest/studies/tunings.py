@@ -1,0 +1,126 @@
+"""A fair race: every optimizer gets the same search for its rate, and is scored on other seeds."""
+
+import numpy as np
+
+from steepest.core import loop
+from steepest.core.compiler import Floats
+from steepest.core.descent import descend, run_seconds
+from steepest.core.job import Job
+from steepest.core.problem import Problem
+from steepest.errors import SteepestError
+from steepest.specs.ensembles import TuningRequest
+from steepest.studies.diagnosis.case import blown_up
+from steepest.studies.ensembles import final_losses, quantiles, seeds_of
+from steepest.studies.lab import Json, Lab
+from steepest.studies.resolving import Resolved, resolve_all, start_loss
+
+_BELOW, _ABOVE = 1e-3, 1e2  # the wide search, around the rate that the optimizer gets by default
+
+
+def compute_tunings(lab: Lab, request: TuningRequest, job: Job) -> Json:
+    """The best rate of each optimizer, and its score on seeds that the search never saw."""
+    if request.epochs and request.steps:
+        raise SteepestError("Give epochs or steps, and not both.", "steps")
+    lab.limits.require("max_members", request.members, "members", "Lower members.", "members")
+    length = (
+        {"epochs": request.epochs, "steps": request.steps}
+        if request.epochs or request.steps
+        else {}
+    )
+    problem = lab.problem(request.problem, job)
+    specs = [spec.model_copy(update={"lr": None, **length}) for spec in request.optimizers]
+    runs = resolve_all(problem, specs, request.start, lab.limits, job)
+    races = [_Entrant(problem, run, request, job) for run in runs]
+    job.claim(
+        sum(race.seconds for race in races), "Lower trials, members, steps or epochs.", "optimizers"
+    )
+    results = [race.result() for race in races]
+    merits = [merit for _, merit in results]
+    tunings = [
+        tuning | {"rank": 1 + sum(other < merit for other in merits)} for tuning, merit in results
+    ]
+    return {"parameters": problem.parameters, "tunings": tunings}
+
+
+class _Entrant:
+    def __init__(self, problem: Problem, run: Resolved, request: TuningRequest, job: Job) -> None:
+        self.problem, self.run, self.job, self.trials = problem, run, job, request.trials
+        seeds = seeds_of(run, request.tuning_seeds + request.members)
+        self.tuning_seeds = seeds[: request.tuning_seeds]
+        self.scoring_seeds = seeds[request.tuning_seeds :] if "seed" in run.spec else seeds
+        self.each = run_seconds(problem.objective, run.descent, side_by_side=True)
+        self.seconds = self.each * (
+            self.trials * len(self.tuning_seeds) + 3 * len(self.scoring_seeds)
+        )
+
+    def ends(self, seeds: Floats, rates: Floats) -> Floats:
+        values = np.column_stack([seeds.repeat(len(rates)), np.tile(rates, len(seeds))])
+        varied, seconds = (
+            np.array([loop.SEED, loop.LR]),
+            self.each * len(values) * (3 if len(rates) == 1 else 1),
+        )
+        return descend(
+            self.problem.objective,
+            self.run.descent,
+            self.job,
+            varied=varied,
+            values=values,
+            seconds=seconds,
+        ).ends
+
+    def attempt(self, rates: Floats) -> Floats:
+        """A row for each rate: the rate, then the mean steps, then the mean loss."""
+        rates = np.array([float(f"{rate:.3g}") for rate in rates])
+        ends = self.ends(self.tuning_seeds, rates)
+        steps = np.where(ends[:, 0] == loop.REACHED, ends[:, 1], self.run.steps + 1)
+        return np.column_stack(
+            [
+                rates,
+                *(
+                    column.reshape(-1, len(rates)).mean(axis=0)
+                    for column in (steps, final_losses(ends))
+                ),
+            ]
+        )
+
+    def result(self) -> tuple[Json, tuple[float, float]]:
+        run, half = self.run, self.trials // 2
+        tried = self.attempt(run.spec["lr"] * np.geomspace(_BELOW, _ABOVE, half))
+        gap = (_ABOVE / _BELOW) ** (1 / (half - 1))
+        close = _best(tried) * np.geomspace(1 / gap, gap, self.trials - half + 2)[1:-1]
+        tried = np.vstack([tried, self.attempt(close)])
+        tried = tried[tried[:, 0].argsort()]
+        rate = _best(tried)
+
+        ends = self.ends(self.scoring_seeds, np.array([rate]))
+        losses = final_losses(ends)
+        low, median, high = quantiles(losses, (0.05, 0.5, 0.95)).tolist()
+        steps = int(np.median(np.where(ends[:, 0] == loop.REACHED, ends[:, 1], run.steps)))
+        rows_seen = int(run.rows_seen(np.array([steps]), self.problem.rows)[0])
+        failures = np.count_nonzero(
+            losses > blown_up(start_loss(self.problem, run.spec["start"], self.job))
+        )
+        random = "seed" in run.spec
+        tuning = {
+            "spec": run.spec
+            | {"lr": rate}
+            | ({"seed": int(self.scoring_seeds[0])} if random else {}),
+            "score": {
+                "median": median,
+                "low": low,
+                "high": high,
+                "failures": int(failures),
+                "steps": steps,
+            },
+            "rows_seen": rows_seen,
+            "trials": {"lr": tried[:, 0].copy(), "loss": tried[:, 2].copy()},
+            "tuning_seeds": self.tuning_seeds.astype(np.int64) if random else [],
+            "scoring_seeds": self.scoring_seeds.astype(np.int64) if random else [],
+        }
+        reached = median <= run.spec.get("stop_loss", -np.inf)
+        return tuning, (rows_seen, 0.0) if reached else (np.inf, float(f"{median:.12g}"))
+
+
+def _best(tried: Floats) -> float:
+    """Soonest to the target if there is one, and then lowest."""
+    return float(tried[np.lexsort((tried[:, 2], tried[:, 1]))[0], 0])

@@ -1,0 +1,34 @@
+import httpx
+import pytest
+from hypothesis import settings
+
+from servers import serve
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The base URL of a real uvicorn."""
+    with serve() as running:
+        yield running.url
+        assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture(scope="session")
+def api(server):
+    with httpx.Client(base_url=server, timeout=120) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def post(api):
+    """Post to a route under /api/ and return the reply, which must be a 200."""
+
+    def send(route, **request):
+        response = api.post(f"/api/{route}", json=request)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    return send
