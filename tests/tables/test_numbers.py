@@ -99,6 +99,11 @@ def test_missing_marks_are_gaps(mark):
     assert (found, table.columns[1].missing, table.notes) == ([1, None, 3], 1, ())
 
 
+def test_a_row_of_gap_marks_is_a_row_and_a_blank_line_is_not():
+    assert numbers(read("x,y\n1,0.5\n\nNA,NA\n2,NA\n")) == [[1, 0.5], [None, None], [2, None]]
+    assert numbers(read("x,y\n1,0.5\n?,NA\n2,?\n")) == [[1, 0.5], [None, None], [2, None]]
+
+
 @pytest.mark.parametrize("cell", ["about 5", "<0.5", "inf", "1e999", "10²", "1,2,3", "1 2", "3+"])
 def test_a_stray_cell_is_a_gap_and_is_named(cell):
     found, table = column(["1", cell, "3"])

@@ -134,20 +134,25 @@ def _is_index(heading: str, values: pl.Series) -> bool:
 def _read_text(name: str, cells: pl.Series) -> tuple[pl.Series, Column, Floats | None]:
     """The column's text, its description, and its values as 0 and 1 if it has just two."""
     text = cells.cast(pl.String).str.strip_chars()
-    gaps = is_gap(text)
+    # Judging each spelling once is much quicker for a long column of labels.
+    spellings = text.unique(maintain_order=True).drop_nulls()
+    gaps = is_gap(spellings)
     # Beside one other word, as in None and Severe, "none" is an answer and not a gap.
-    if text.filter(~gaps).head(1000).str.to_lowercase().n_unique() == 1:
-        gaps &= text.str.to_lowercase().ne_missing("none")
-    text = text.set(gaps, None)
+    if spellings.filter(~gaps).head(1000).str.to_lowercase().n_unique() == 1:
+        gaps &= spellings.str.to_lowercase() != "none"
+    if gaps.any():
+        text = text.set(text.is_in(spellings.filter(gaps).to_list()), None)
+    spellings = spellings.filter(~gaps)
     kind: ColumnType = "text"
-    if not text.count():
+    if spellings.is_empty():
         kind = "empty"
-    elif text.drop_nulls().head(1000).str.contains(_DATE).all():
+    elif spellings.head(1000).str.contains(_DATE).all():
         kind = "date"
-    folded = text.str.to_lowercase()
-    if (pair := _two_values(folded)) is None:
+    folded = spellings.str.to_lowercase()
+    if _two_values(folded) is None:
         return text, Column(name, kind, text.null_count()), None
     # Yes and yes are one class, which goes by its first spelling.
-    low, high = sorted(text.filter(folded == value)[0] for value in pair)
-    codes = (folded == text.filter(text == high).str.to_lowercase()[0]).cast(pl.Float64)
+    low, high = sorted(spellings.filter(folded.is_first_distinct()))
+    ones = spellings.filter(folded == folded.filter(spellings == high)[0])
+    codes = text.is_in(ones.to_list()).cast(pl.Float64)
     return text, Column(name, kind, text.null_count(), (low, high)), codes.to_numpy()

@@ -3,7 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import chardet
 import polars as pl
@@ -12,7 +12,7 @@ from steepest.errors import SteepestError
 from steepest.tables.cells import Cells, most_lines, too_many_rows
 from steepest.tables.layout import Layout, check_width, find_layout
 from steepest.tables.lines import split_lines
-from steepest.tables.numerals import plain_type
+from steepest.tables.numerals import GAP_MARKS, plain_type
 from steepest.tables.separators import Split, best_split
 
 SAMPLE_BYTES = 256 * 1024
@@ -80,21 +80,35 @@ def _split_strictly(text: bytes, split: Split, layout: Layout, rows: int) -> pl.
     """The fast way, or None if the file has a stray quote, a long row or aligned columns."""
     if split.pattern or f'{split.separator} "'.encode() in text[:SAMPLE_BYTES]:
         return None
-    sample = list(zip_longest(*split.rows[layout.start :], [""] * layout.width, fillvalue=""))
-    likely = list(map(plain_type, sample[: layout.width]))
-    as_text: list[type[pl.DataType]] = [pl.String] * layout.width
+
+    def read(types: dict[str, type[pl.DataType]], gap_marks: dict[str, str]) -> pl.DataFrame:
+        return pl.read_csv(
+            text,
+            has_header=False,
+            separator=split.separator,
+            skip_lines=split.lines[layout.start],
+            schema={str(i): types.get(str(i), pl.String) for i in range(layout.width)},
+            null_values=gap_marks or None,
+            n_rows=rows,
+            missing_columns="insert",
+        )
+
+    types, gap_marks = {}, {}
+    sample = zip_longest(*split.rows[layout.start :], fillvalue="")
+    for i, cells in enumerate(islice(sample, layout.width)):
+        mark = next((cell for cell in cells if cell and cell.lower() in GAP_MARKS), "NA")
+        if kind := plain_type(cell for cell in cells if cell != mark):
+            types[str(i)], gap_marks[str(i)] = kind, mark
     # Numbers read directly take half the time and memory, but one odd cell further down stops that.
-    for types in (likely, as_text):
+    if types:
         with suppress(pl.exceptions.PolarsError):
-            return pl.read_csv(
-                text,
-                has_header=False,
-                separator=split.separator,
-                skip_lines=split.lines[layout.start],
-                schema={str(i): kind for i, kind in enumerate(types)},
-                n_rows=rows,
-                missing_columns="insert",
-            )
+            frame = read(types, gap_marks)
+            # Read this way, a row of nothing but gap marks cannot be told from a blank line.
+            unclear = frame.select(pl.all_horizontal(pl.col(*types).is_null()).any()).item()
+            if not (unclear and any(mark.encode() in text for mark in set(gap_marks.values()))):
+                return frame
+    with suppress(pl.exceptions.PolarsError):
+        return read({}, {})
     return None
 
 

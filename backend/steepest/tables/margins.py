@@ -27,7 +27,8 @@ def data_rows(cells: Cells, columns: list[Numerals]) -> tuple[Mask, list[str]]:
     numeric = [i for i, c in enumerate(columns) if _mostly_numbers(c)]
     has_number = np.zeros(cells.frame.height, dtype=bool)
     for i in numeric:
-        has_number |= columns[i].values.is_not_null().to_numpy()
+        values = columns[i].values
+        has_number |= values.is_not_null().to_numpy() if values.has_nulls() else True
     keep = np.ones_like(has_number)
     notes: list[str] = []
     if not has_number.any():

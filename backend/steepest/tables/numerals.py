@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
@@ -63,7 +64,12 @@ class Numerals:
 
 def is_number(cell: str) -> bool:
     """For the few rows that show the layout; `parse` reads whole columns."""
-    return len(cell) < 100 and _NUMBER.fullmatch(cell.translate(_TO_ASCII)) is not None
+    return len(cell) < 100 and _spells_number(cell)
+
+
+@lru_cache(4096)  # each way of splitting a file asks about the same cells
+def _spells_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell.translate(_TO_ASCII)) is not None
 
 
 def is_word(cell: str) -> bool:
@@ -75,13 +81,13 @@ def is_gap(cells: pl.Series) -> pl.Series:
     return text.is_in(GAP_MARKS).fill_null(True)
 
 
-def plain_type(sample: Iterable[str]) -> type[pl.DataType]:
-    """The type in which a splitter can try to read the column that starts with these cells."""
+def plain_type(sample: Iterable[str]) -> type[pl.DataType] | None:
+    """The numeric type, if any, in which to try reading the column that starts with these cells."""
     cells = list(filter(None, sample))
     if cells and all(map(_INTEGER.fullmatch, cells)):
         return pl.Int64
     proven = any("." in cell and not re.match(_AMBIGUOUS, cell) for cell in cells)
-    return pl.Float64 if proven and all(map(_FLOAT.fullmatch, cells)) else pl.String
+    return pl.Float64 if proven and all(map(_FLOAT.fullmatch, cells)) else None
 
 
 def parse(cells: pl.Series) -> Numerals:
