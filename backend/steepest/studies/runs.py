@@ -27,8 +27,7 @@ def affordable_points(problem: Problem, run: Resolved, most: int, runs: int = 1)
     return max(21, min(most, int(LOSS_SECONDS / runs / loss_seconds(problem.objective, False))))
 
 
-def run_experiment(lab: Lab, request: RunsRequest, job: Job) -> Json:
-    """Run each optimizer on the problem, and explain how it went."""
+def resolve_experiment(lab: Lab, request: RunsRequest, job: Job) -> tuple[Problem, list[Resolved]]:
     if (request.optimizers is None) == (request.optimizer is None):
         raise SteepestError(
             'Give a list of optimizers, such as [{"type": "bgd"}], or else one optimizer.',
@@ -39,7 +38,12 @@ def run_experiment(lab: Lab, request: RunsRequest, job: Job) -> Json:
         runs = [resolve(problem, request.optimizer, request.start, lab.limits, job, "optimizer")]
     else:
         runs = resolve_all(problem, request.optimizers or [], request.start, lab.limits, job)
+    return problem, runs
 
+
+def run_experiment(lab: Lab, request: RunsRequest, job: Job) -> Json:
+    """Run each optimizer on the problem, and explain how it went."""
+    problem, runs = resolve_experiment(lab, request, job)
     plans, numbers = [], 0
     for run in runs:
         width = _numbers_per_point(problem, run, request.record)
@@ -122,9 +126,8 @@ def update_column(problem: Problem, run: Resolved, path: Path, column: str) -> l
     """What the update that led to each point after the first used or left."""
     size, rows = len(problem.parameters), path.history[1:]
     if column == "batch":
-        return [
-            *(batches_of(run.descent, problem.rows, path.step[1:].copy()) or [None] * len(rows))
-        ]
+        batches = batches_of(run.descent, problem.rows, path.step[1:].copy())
+        return [None] * len(rows) if batches is None else batches
     if column == "lr":
         return list((rows[:, 1 + size] * run.spec["lr"]).tolist())
     if column == "gradient":

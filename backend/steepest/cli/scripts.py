@@ -1,0 +1,36 @@
+"""`steepest script`: an experiment in, and Python out."""
+
+import json
+import sys
+from pathlib import Path
+
+import typer
+
+from steepest.cli.reporting import get_ready, refusals_reported
+from steepest.cli.studies import DataFile, Features, RequestFile, Target, lab_for, read_request
+from steepest.errors import SteepestError
+from steepest.specs.faults import parse_request
+from steepest.studies.registry import STUDIES
+
+
+def script(
+    file: RequestFile, data: DataFile = None, features: Features = None, target: Target = None
+) -> None:
+    """Print a NumPy script that reproduces the runs. A large table is saved in this folder."""
+    study = STUDIES["scripts"]
+    with refusals_reported():
+        given = read_request(file)
+        with lab_for(given, data, features, target) as lab:
+            request = parse_request(study.request, json.dumps(given))
+            get_ready()
+            reply = study.result(lab, request, lab.job())
+        if table := reply["data"]:
+            try:
+                Path(table["name"]).write_text(table["text"])
+            except OSError as error:
+                raise SteepestError(
+                    f"The script's data could not be saved here: {error.strerror}. "
+                    "Run this in a folder that you can write to."
+                ) from None
+            typer.echo(f"Saved {table['name']}. Keep it beside the script.", err=True)
+    sys.stdout.buffer.write(reply["script"].encode())
