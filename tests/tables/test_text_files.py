@@ -243,6 +243,7 @@ REFUSED = {
     "long row": (inserted("1,2,3,4\n"), {}, "file", "Line 5 has 4 cells"),
     "unquoted decimal commas": (spell(",", comma), {}, "file", "3 names.*6 cells"),
     "hole in aligned text": (ALIGNED + "   1.5    2.5\n", {}, "file", "Line 8 has 2 cells"),
+    "hole between single spaces": (spell(" ") + "1.5 2.5\n", {}, "file", "Line 8 has 2 cells"),
     "open quote": (inserted('1,2,"3\n'), {}, "file", "Line 5 opens a quote"),
     "two tables": (CLEAN + "\na,b,c\n1,2,3\n", {}, "file", "second table"),
     "wrong encoding": ("é,y\n1,2\n", {"encoding": "ascii"}, "encoding", "cannot be read as"),

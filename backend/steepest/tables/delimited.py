@@ -77,8 +77,8 @@ def split_text(
 
 
 def _split_strictly(text: bytes, split: Split, layout: Layout, rows: int) -> pl.DataFrame | None:
-    """The fast way, or None if the file has a stray quote, a long row or aligned columns."""
-    if split.pattern or f'{split.separator} "'.encode() in text[:SAMPLE_BYTES]:
+    """The fast way, or None if the file has a stray quote, a long row or padded columns."""
+    if f'{split.separator} "'.encode() in text[:SAMPLE_BYTES]:
         return None
 
     def read(types: dict[str, type[pl.DataType]], gap_marks: dict[str, str]) -> pl.DataFrame:
@@ -99,6 +99,13 @@ def _split_strictly(text: bytes, split: Split, layout: Layout, rows: int) -> pl.
         mark = next((cell for cell in cells if cell and cell.lower() in GAP_MARKS), "NA")
         if kind := plain_type(cell for cell in cells if cell != mark):
             types[str(i)], gap_marks[str(i)] = kind, mark
+    if split.pattern:
+        # Single spaces between numbers, as NumPy writes, work as a separator. Padding leaves nulls.
+        if len(types) == layout.width:
+            with suppress(pl.exceptions.PolarsError):
+                frame = read(types, {})
+                return None if any(column.has_nulls() for column in frame) else frame
+        return None
     # Numbers read directly take half the time and memory, but one odd cell further down stops that.
     if types:
         with suppress(pl.exceptions.PolarsError):
