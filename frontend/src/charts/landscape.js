@@ -1,0 +1,134 @@
+/** @import { Chart, ChartState, Frame, Layer, Pair } from "../types.js" */
+// The loss over a plane of parameters; with one parameter, a curve with its tangent.
+import { formatNumber } from "../format.js";
+import { padded, project } from "../geometry/plane.js";
+import { inside, polyline } from "../geometry/polyline.js";
+import { interpolate } from "../geometry/relief.js";
+import { pointAt } from "../geometry/timeline.js";
+import { centreOf, drawAxes, frameOf } from "./axes.js";
+import { clipTo, dot, inkOf, line, text } from "./pen.js";
+import { COLOUR_BAR_ROOM, colourBar, samplePoints, terrain } from "./terrain.js";
+import { readout, runLayers } from "./trails.js";
+
+/**
+ * Where a point of parameter space lies on the chart.
+ * @param {Frame} frame @param {ChartState["plane"]} plane
+ * @param {(number | null)[]} params @param {number | null} loss @returns {Pair}
+ */
+export function onLandscape(frame, plane, params, loss) {
+  const [x, y] = project(plane, params);
+  return [frame.x(x), frame.y(plane.y ? y : (loss ?? NaN))];
+}
+
+const { paths, heads } = runLayers(({ trajectory: { params, loss } }, frame, { plane }) => {
+  return (point) => onLandscape(frame, plane, params[point], loss[point]);
+});
+
+/** @type {Layer} */
+function axes(context, frame, theme, { plane, info }) {
+  const units = info.scaling ? " (standardized)" : "";
+  const y = plane.y ? plane.y.name + units : "loss";
+  drawAxes(context, frame, theme, { x: plane.x.name + units, y, rules: !plane.y });
+}
+
+/** @type {Layer} */
+function profile(context, frame, theme, { grid }) {
+  if (!grid || grid.y) return;
+  /** @param {number} i @returns {Pair} */
+  const place = (i) => [frame.x(grid.x[i]), frame.y(grid.loss[0][i] ?? NaN)];
+  context.beginPath();
+  for (const { x, y, joined } of polyline(grid.x.keys(), place, frame)) {
+    context[joined ? "lineTo" : "moveTo"](x, y);
+  }
+  context.strokeStyle = theme.point;
+  context.lineWidth = 3 * theme.scale;
+  context.stroke();
+}
+
+/** @type {Layer} */
+function tangent(context, frame, theme, state) {
+  if (state.plane.y || !state.grid || state.focus.hidden) return;
+  const { grid, focus } = state;
+  const point = pointAt(focus, state.clock, state.time);
+  const [[x], loss] = [focus.trajectory.params[point], focus.trajectory.loss[point]];
+  const gap = grid.x[1] - grid.x[0];
+  const slope = (interpolate(grid, x + gap) - interpolate(grid, x - gap)) / (2 * gap);
+  if (!Number.isFinite(slope)) return;
+  clipTo(context, frame);
+  const reach = (gap * grid.x.length) / 6;
+  const ends = [-reach, reach].map((run) => [frame.x(x + run), frame.y(loss + slope * run)]);
+  line(context, ends, theme.ink, 1.25 * theme.scale);
+  const label = `slope ≈ ${formatNumber(Number(slope.toFixed(3)), 3)}`;
+  const at = /** @type {Pair} */ ([frame.x(x), frame.y(loss) - 18 * theme.scale]);
+  const align = at[0] > centreOf(frame)[0] ? "right" : "left";
+  text(context, theme, label, at, { align, colour: theme.ink, halo: true });
+}
+
+/** Starts and known minima. @type {Layer} */
+function landmarks(context, frame, theme, { plane, info, runs, focus }) {
+  const { scale } = theme;
+  /** @param {string} words @param {Pair} at */
+  const label = (words, [x, y]) => {
+    const side = x > frame.right - 80 * scale ? -1 : 1;
+    const below = Math.min(y + 13 * scale, frame.bottom - 8 * scale);
+    const align = side > 0 ? "left" : "right";
+    text(context, theme, words, [x + side * 11 * scale, below], {
+      align,
+      colour: theme.ink,
+      halo: true,
+    });
+  };
+  // Minima other than the one the slice passes through do not lie in it.
+  const known = info.minima.length ? info.minima : info.optimum ? [info.optimum] : [];
+  for (const [rank, { params, loss }] of known.slice(0, plane.at ? 1 : 12).entries()) {
+    const [x, y] = onLandscape(frame, plane, params, loss);
+    if (!inside(frame, [x, y])) continue;
+    const arm = (rank ? 4 : 9) * scale;
+    line(
+      context,
+      [
+        [x - arm, y],
+        [x + arm, y],
+      ],
+      theme.ink,
+      1.25 * scale,
+    );
+    line(
+      context,
+      [
+        [x, y - arm],
+        [x, y + arm],
+      ],
+      theme.ink,
+      1.25 * scale,
+    );
+    if (!rank) label(info.optimum ? "optimum" : "lowest found", [x, y]);
+  }
+  for (const run of runs) {
+    const start = onLandscape(frame, plane, run.trajectory.params[0], run.trajectory.loss[0]);
+    if (!inside(frame, start)) continue;
+    const own = String(run.spec.start) !== String(focus.spec.start);
+    dot(
+      context,
+      start,
+      6.5 * scale,
+      theme.paper,
+      own ? inkOf(theme, run).colour : theme.ink,
+      2 * scale,
+    );
+    if (run === focus) label("start", start);
+  }
+}
+
+/** @type {Chart} */
+export const landscapeChart = {
+  frame(size, theme, state) {
+    const { plane, window } = state;
+    if (plane.y) return frameOf(size, theme, window, { top: 26, right: COLOUR_BAR_ROOM });
+    const losses = state.grid?.loss[0].map((loss) => loss ?? NaN) ?? [];
+    return frameOf(size, theme, { x: window.x, y: padded(losses, 0.08) }, { top: 26 });
+  },
+  ground: [terrain, axes, profile, colourBar, samplePoints],
+  trails: [paths],
+  marks: [landmarks, tangent, heads, readout],
+};

@@ -1,0 +1,134 @@
+/** @import { Chart, ChartState, Layer, Pair, ShownRun } from "../types.js" */
+import { extent, max, min } from "d3-array";
+import { padded } from "../geometry/plane.js";
+import { extremesPerColumn, spread } from "../geometry/polyline.js";
+import { remembering } from "../geometry/remembering.js";
+import { drawAxes, frameOf } from "./axes.js";
+import { clipTo, inkOf, line, text } from "./pen.js";
+import { runLayers, strokeRun } from "./trails.js";
+
+// How far above the starting loss the chart follows a diverging run, and how far below at all.
+const HEADROOM = { log: 1e3, linear: 2 };
+const DEPTH = 1e-16;
+const LABEL_HEIGHT = 14;
+
+const lossRange = remembering(
+  (/** @type {number[]} */ losses) => /** @type {Pair} */ (extent(losses)),
+);
+
+/**
+ * What the y axis measures: the loss less `floor`, on a log scale or not. A logarithm needs positive
+ * values, so negative losses are measured from the optimum, or else drawn on a linear scale.
+ * @param {ChartState} state
+ */
+export function lossMeasure({ runs, info, lossScale }) {
+  const negative = runs.some((run) => lossRange(run.trajectory.loss)[0] < 0);
+  const best = (info.optimum ?? info.minima[0])?.loss;
+  if (lossScale === "linear") return { log: false, floor: 0, title: "loss" };
+  if (best != null && (negative || lossScale === "gap")) {
+    return { log: true, floor: best, title: "loss above the lowest" };
+  }
+  return { log: !negative, floor: 0, title: "loss" };
+}
+
+/** @param {ChartState} state @returns {Pair} */
+function lossDomain(state) {
+  const { log, floor } = lossMeasure(state);
+  const losses = state.runs.map((run) => run.trajectory.loss);
+  const start = (max(losses, (loss) => loss[0]) ?? 1) - floor;
+  const lowest = (min(losses, (loss) => lossRange(loss)[0]) ?? 0) - floor;
+  const highest = (max(losses, (loss) => lossRange(loss)[1]) ?? 1) - floor;
+  if (!log) {
+    const low = Math.max(lowest, -1e300);
+    return padded([low, Math.min(highest, low + HEADROOM.linear * (start - low || 1))], 0.05);
+  }
+  const top = Math.min(highest > 0 ? highest : 1, start > 0 ? start * HEADROOM.log : 1e300, 1e300);
+  const bottom = Math.min(top, Math.max(lowest, top * DEPTH, Math.abs(floor) * DEPTH * 10));
+  const [low, high] = padded([Math.log10(bottom), Math.log10(top)], 0.05);
+  return [10 ** low, 10 ** Math.min(high, 308)];
+}
+
+/** A loss's height on the chart. What is too small for a log scale rests on its floor. */
+/** @param {import("../types.js").Frame} frame @param {ChartState} state */
+export function lossToPixels(frame, state) {
+  const { log, floor } = lossMeasure(state);
+  const least = log ? frame.y.invert(frame.bottom - 1) : -Infinity;
+  return (/** @type {number} */ loss) => frame.y(Math.max(loss - floor, least));
+}
+
+const { paths, heads, verticesOf } = runLayers(
+  ({ trajectory }, frame, state) => {
+    const [times, height] = [trajectory[state.clock], lossToPixels(frame, state)];
+    return (point) => [frame.x(times[point]), height(trajectory.loss[point])];
+  },
+  { dots: false, thin: (run, place) => extremesPerColumn(run.trajectory.loss, (k) => place(k)[0]) },
+);
+
+/** @type {Layer} */
+function axes(context, frame, theme, state) {
+  const titles = { x: state.clock, y: lossMeasure(state).title, wholeX: state.clock === "step" };
+  drawAxes(context, frame, theme, titles);
+}
+
+/** Whole curves, faintly, for the cursor to fill in. @type {Layer} */
+function future(context, frame, theme, state) {
+  clipTo(context, frame);
+  context.globalAlpha = 0.2;
+  for (const run of state.runs) strokeRun(context, theme, run, verticesOf(run, frame, state), {});
+}
+
+/** Names beside the curves' ends, each with a sample of its line. @type {Layer} */
+function names(context, frame, theme, state) {
+  const { scale } = theme;
+  const height = lossToPixels(frame, state);
+  /** @param {ShownRun} run */
+  const endOf = (run) =>
+    Math.max(frame.top, Math.min(frame.bottom, height(run.trajectory.loss.at(-1) ?? 0)));
+  const runs = state.runs.toSorted((a, b) => endOf(a) - endOf(b));
+  const gap = Math.min(LABEL_HEIGHT * scale, (frame.height - frame.top) / runs.length);
+  const last = Math.max(frame.bottom - 4 * scale, frame.top + gap * (runs.length - 1));
+  const rows = spread(runs.map(endOf), gap, frame.top, last);
+  for (const [k, run] of runs.entries()) {
+    const { colour, dashes } = inkOf(theme, run);
+    const [from, to] = [frame.right + 9 * scale, frame.right + 25 * scale];
+    line(
+      context,
+      [
+        [from, rows[k]],
+        [to, rows[k]],
+      ],
+      colour,
+      2 * scale,
+      dashes,
+    );
+    const style = { colour: theme.ink, room: frame.width - to - 6 * scale };
+    text(context, theme, run.name, [to + 4 * scale, rows[k]], style);
+  }
+}
+
+/** @type {Layer} */
+function now(context, frame, theme, { time, endTime }) {
+  const x = frame.x(time);
+  if (time < endTime)
+    line(
+      context,
+      [
+        [x, frame.top],
+        [x, frame.bottom],
+      ],
+      theme.point,
+    );
+}
+
+/** @type {Chart} */
+export const lossChart = {
+  frame(size, theme, state) {
+    const longest = max(state.runs, (run) => run.name.length) ?? 0;
+    const right = Math.min(38 + 6.2 * longest, (0.3 * size.width) / theme.scale);
+    const window = { x: /** @type {Pair} */ ([0, state.endTime || 1]), y: lossDomain(state) };
+    return frameOf(size, theme, window, { right, logY: lossMeasure(state).log });
+  },
+  ground: [axes, future, names],
+  trails: [paths],
+  marks: [now, heads],
+};

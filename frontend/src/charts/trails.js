@@ -1,0 +1,143 @@
+/** @import { Box, ChartState, Context, Frame, Layer, Pair, ShownRun, Theme } from "../types.js" */
+/** @import { Vertex } from "../geometry/polyline.js" */
+// Runs as lines that grow with time, in whatever space a chart places their points.
+import { bisector } from "d3-array";
+import { formatCount, formatNumber } from "../format.js";
+import { clipSegment, inside, polyline } from "../geometry/polyline.js";
+import { pointAt } from "../geometry/timeline.js";
+import { centreOf } from "./axes.js";
+import { arrowhead, clipTo, dot, inkOf, text } from "./pen.js";
+
+/** @typedef {(run: ShownRun, frame: Frame, state: ChartState) => (point: number) => Pair} Placer */
+
+// Past this many corners, dashes and dots are only noise, and a hairline is far quicker to draw.
+const DENSE = 700;
+const FEW_POINTS = 260;
+const byPoint = bisector((/** @type {Vertex} */ vertex) => vertex.point);
+
+/** The visible runs, with the selected one last so that it lies on top. @param {ChartState} state */
+export const backToFront = ({ runs, focus }) =>
+  runs.toSorted((a, b) => Number(a === focus) - Number(b === focus));
+
+/**
+ * @param {Context} context @param {Theme} theme @param {ShownRun} run @param {Vertex[]} vertices
+ * @param {{ from?: number, to?: number, strong?: boolean }} part positions in the trajectory
+ */
+export function strokeRun(context, theme, run, vertices, { from = 0, to = Infinity, strong }) {
+  const first = Math.max(0, byPoint.right(vertices, from) - 1);
+  const end = byPoint.right(vertices, to);
+  if (end - first < 2) return;
+  const { colour, dashes } = inkOf(theme, run);
+  const dense = vertices.length > DENSE;
+  context.strokeStyle = colour;
+  context.lineWidth = dense ? 1 / context.getTransform().a : (strong ? 2.2 : 1.5) * theme.scale;
+  const brief = vertices[vertices.length - 1].length < 5000;
+  if (dense && brief) context.lineWidth = (strong ? 1.8 : 1.3) * theme.scale;
+  context.setLineDash(brief ? dashes : []);
+  context.lineDashOffset = vertices[first].length;
+  context.beginPath();
+  for (let k = first; k < end; k++) {
+    const { x, y, joined } = vertices[k];
+    if (joined && k > first) context.lineTo(x, y);
+    else context.moveTo(x, y);
+  }
+  context.stroke();
+  context.setLineDash([]);
+}
+
+/**
+ * The two layers that show runs in a chart: their paths so far, and where each is now.
+ * @param {Placer} placer it may read only the frame and what the chart's `frame` reads
+ * @param {{ dots?: boolean, thin?: (run: ShownRun, place: (point: number) => Pair) => number[] }} options
+ */
+export function runLayers(placer, { dots = true, thin } = {}) {
+  /** @type {WeakMap<ShownRun["trajectory"], { frame: Frame, vertices: Vertex[] }>} */
+  const traced = new WeakMap();
+
+  /** @param {ShownRun} run @param {Frame} frame @param {ChartState} state */
+  function verticesOf(run, frame, state) {
+    const known = traced.get(run.trajectory);
+    if (known?.frame === frame) return known.vertices;
+    const place = placer(run, frame, state);
+    const vertices = polyline(thin?.(run, place) ?? run.trajectory.step.keys(), place, frame);
+    traced.set(run.trajectory, { frame, vertices });
+    return vertices;
+  }
+
+  /** @type {Layer} */
+  function paths(context, frame, theme, state, since = 0) {
+    clipTo(context, frame);
+    for (const run of backToFront(state)) {
+      const vertices = verticesOf(run, frame, state);
+      const [from, to] = [since, state.time].map((time) => pointAt(run, state.clock, time));
+      const strong = run === state.focus;
+      strokeRun(context, theme, run, vertices, { from, to, strong });
+      if (!dots || !strong || vertices.length > FEW_POINTS) continue;
+      for (const { x, y, point, joined } of vertices) {
+        if (!joined || point <= from || point > to) continue;
+        dot(context, [x, y], 2.3 * theme.scale, inkOf(theme, run).colour);
+      }
+    }
+  }
+
+  /** @type {Layer} */
+  function heads(context, frame, theme, state) {
+    for (const run of backToFront(state)) {
+      const head = placer(run, frame, state)(pointAt(run, state.clock, state.time));
+      const { colour } = inkOf(theme, run);
+      const radius = (run === state.focus ? 5 : 4) * theme.scale;
+      if (inside(frame, head)) dot(context, head, radius, colour, theme.paper);
+      else markOutside(context, frame, theme, head, colour, dots ? run.name : "");
+    }
+  }
+
+  return { paths, heads, verticesOf };
+}
+
+/**
+ * An arrow on the frame's edge, pointing to where a run has gone.
+ * @param {Context} context @param {Box} box @param {Theme} theme @param {Pair} head
+ * @param {string} colour @param {string} name
+ */
+function markOutside(context, box, theme, head, colour, name) {
+  const level = head[0] >= box.left && head[0] <= box.right;
+  const from = /** @type {Pair} */ ([level ? head[0] : centreOf(box)[0], centreOf(box)[1]]);
+  const tip = clipSegment(box, from, head)?.[1];
+  if (!tip) return;
+  const angle = Math.atan2(tip[1] - from[1], tip[0] - from[0]);
+  arrowhead(context, tip, angle, 13 * theme.scale, colour);
+  if (!name) return;
+  const toLeft = tip[0] > centreOf(box)[0];
+  const inset = 16 * theme.scale;
+  const y = Math.max(box.top + inset, Math.min(box.bottom - inset, tip[1]));
+  text(context, theme, `${name} is off the chart`, [tip[0] + (toLeft ? -inset : inset), y], {
+    align: toLeft ? "right" : "left",
+    colour: theme.ink,
+    halo: true,
+  });
+}
+
+/** The selected run's name, step and loss, above the plot. @type {Layer} */
+export function readout(context, frame, theme, { focus, clock, time }) {
+  if (focus.hidden) return;
+  const point = pointAt(focus, clock, time);
+  const { step, loss } = focus.trajectory;
+  const numbers = `step ${formatCount(step[point])}  ·  loss ${formatNumber(loss[point])}`;
+  headline(context, frame, theme, focus, numbers);
+}
+
+/** @param {Context} context @param {Frame} frame @param {Theme} theme @param {ShownRun} run @param {string} words */
+export function headline(context, frame, theme, run, words) {
+  const { scale } = theme;
+  const y = 11 * scale;
+  const left = Math.min(frame.left, 60 * scale);
+  dot(context, [left + 4 * scale, y], 4 * scale, inkOf(theme, run).colour);
+  const style = { colour: theme.ink, size: 12.5 };
+  let x = left + 14 * scale;
+  // On a narrow chart the dot's colour has to name the run.
+  if (words.length * 6.4 * scale < frame.width - x - 90 * scale) {
+    x += text(context, theme, run.name, [x, y], { ...style, weight: 600, room: 130 * scale });
+    x += 10 * scale;
+  }
+  text(context, theme, words, [x, y], { ...style, room: frame.width - x - 6 });
+}

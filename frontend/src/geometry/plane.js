@@ -1,0 +1,61 @@
+/** @import { Pair, Plane, Scene, Window } from "../types.js" */
+// The plane of parameter space that the landscape shows.
+import { extent, sum } from "d3-array";
+
+/** An axis is one parameter, or a direction measured from `at`. */
+/** @typedef {{ name: string, param?: number, direction?: number[] }} Axis */
+
+/**
+ * @param {Scene} scene
+ * @returns {{ x: Axis, y: Axis | null, at?: number[] }} `y` is null with one parameter.
+ */
+export function planeOf({ info: { parameters }, reply: { slice }, axes }) {
+  if (axes === "principal") {
+    const [x, y] = ["main", "second"].map((rank, k) => ({
+      name: `${rank} direction of the paths`,
+      direction: slice?.directions[k],
+    }));
+    return { x, y, at: slice?.at };
+  }
+  const [x, y] = axes.map((param) => ({ name: parameters[param], param }));
+  return { x, y: parameters.length > 1 ? y : null, at: slice?.at };
+}
+
+/** @param {Plane} plane @param {(number | null)[]} params @returns {Pair} */
+export function project({ x, y, at = [] }, params) {
+  /** @param {Axis} axis */
+  const along = ({ param = 0, direction }) =>
+    direction
+      ? sum(direction, (weight, k) => weight * ((params[k] ?? NaN) - at[k]))
+      : (params[param] ?? NaN);
+  return [along(x), y ? along(y) : 0];
+}
+
+/** A point moved within a plane of parameters. */
+/** @param {Plane} plane @param {number[]} params @param {Pair} to */
+export const movedTo = ({ x, y }, params, to) =>
+  params.map((value, k) => (k === x.param ? to[0] : k === y?.param ? to[1] : value));
+
+/** @param {number[]} values @param {number} margin a share of their span @returns {Pair} */
+export function padded(values, margin) {
+  const [low = 0, high = 0] = extent(values.filter(Number.isFinite));
+  const room = (high - low) * margin || Math.abs(low) * margin || 1;
+  return [low - room, high + room];
+}
+
+/** The problem's own window; in the paths' own plane, one that holds them. */
+/** @param {Scene} scene @param {Plane} plane @returns {Window} */
+export function homeWindow({ info: { bounds }, reply: { runs } }, plane) {
+  if (plane.x.param !== undefined) {
+    return { x: bounds[plane.x.param], y: plane.y ? bounds[plane.y.param ?? 1] : [0, 1] };
+  }
+  const points = runs.flatMap(({ trajectory: { params, loss } }) =>
+    // Points above the start are on their way out, and would shrink the rest to a dot.
+    params.filter((_, k) => loss[k] <= loss[0]).map((point) => project(plane, point)),
+  );
+  const [x, y] = [0, 1].map((k) => points.map((point) => point[k]));
+  const [left, right] = padded(x, 0.15);
+  const [low, high] = padded(y, 0.15);
+  const extra = Math.max(0, (right - left) / 2 - (high - low)) / 2;
+  return { x: [left, right], y: [low - extra, high + extra] };
+}

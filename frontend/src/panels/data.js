@@ -1,0 +1,35 @@
+/** @import { ProblemInfo, ProblemSpec } from "../types.js" */
+// The controls of a problem's data source.
+import { html } from "lit-html";
+import { fault } from "../controls/fields.js";
+import { numberField } from "../controls/number.js";
+import { counted } from "../format.js";
+import { catalog } from "../state/catalog.js";
+import { editProblem } from "../state/experiment.js";
+import { faultAt } from "../state/scene.js";
+import { reopenUpload } from "./upload.js";
+
+/** The data that a problem uses, where it leaves that to the default for its type. */
+/** @param {ProblemSpec} problem @returns {Record<string, any> | undefined} */
+export function dataOf(problem) {
+  if (problem.type === "surface") return undefined;
+  const typical = catalog.gallery.find((entry) => entry.problem.type === problem.type)?.problem;
+  return problem.data ?? (typical && "data" in typical ? typical.data : undefined);
+}
+
+/** @param {ProblemSpec} problem @param {ProblemInfo} info */
+export function dataFields(problem, info) {
+  const data = dataOf(problem) ?? {};
+  const source = catalog.sources.find((entry) => entry.source === data.source);
+  if (source) {
+    return Object.entries(source.controls).map(([name, control]) => {
+      const set = (/** @type {number | undefined} */ value) =>
+        editProblem({ data: { ...data, [name]: value } });
+      const refusal = faultAt(["problem", "data", name]);
+      return numberField(control, data[name] ?? control.default, set, { fault: refusal });
+    });
+  }
+  return html`<p>${counted(info.rows, "row")}: ${info.target} from ${info.features.join(", ")}.</p>
+    ${fault(faultAt(["problem", "data"]))}
+    ${data.source === "dataset" ? html`<button class="outlined" @click=${() => reopenUpload(problem)}>Choose columns…</button>` : ""}`;
+}

@@ -1,0 +1,125 @@
+/** @import { Control, OptimizerSpec, ProblemInfo, Run } from "../types.js" */
+// The selected run's controls: the few that matter, and the rest behind folds.
+import { html, nothing } from "lit-html";
+import { choice, fault, fold, inputOf, segments } from "../controls/fields.js";
+import { numberField } from "../controls/number.js";
+import { counted, formatNumber, inWords } from "../format.js";
+import { catalog, optimizerEntry } from "../state/catalog.js";
+import { changeRule, editRun } from "../state/experiment.js";
+import { faultAt, scene } from "../state/scene.js";
+import { result, rule } from "./run-details.js";
+import { scheduleFields } from "./schedule.js";
+
+const CONTROLS = catalog.controls.optimizer;
+const RARELY_CHANGED = ["eps"];
+
+/** @typedef {{ position: number, spec: OptimizerSpec, run?: Run, info: ProblemInfo }} Subject */
+
+/**
+ * @param {Subject} subject @param {string} name
+ * @param {Parameters<typeof numberField>[3] & { slider?: Partial<Control["slider"]>, unset?: number }} options
+ */
+function setting({ position, spec }, name, { slider, unset, ...options } = {}) {
+  const control = { ...CONTROLS[name], slider: { ...CONTROLS[name].slider, ...slider } };
+  const value = /** @type {Record<string, any>} */ (spec)[name] ?? unset;
+  return numberField(control, value, (number) => editRun(position, { [name]: number }), {
+    fault: faultAt(["optimizers", position, name]),
+    ...options,
+  });
+}
+
+/** @param {Subject} subject */
+function rate(subject) {
+  const { stable_lr: limit, bound } = subject.run?.diagnosis ?? {};
+  // Raw features can put the stable rates far outside the slider's usual range.
+  const { min, max } = CONTROLS.lr.slider;
+  const decade = 10 ** Math.round(Math.log10(subject.info.curvature?.stable_lr || min * 100));
+  const slider = { min: Math.min(min, decade / 100), max: Math.max(max, decade * 10) };
+  const claim = bound === "exact" ? "Stable below" : "As a guide, stable below";
+  const note = limit ? `${claim} ${formatNumber(limit, 3)}` : undefined;
+  return setting(subject, "lr", { slider, limit, note });
+}
+
+/** @param {Subject} subject */
+function length(subject) {
+  const { position, spec, run, info } = subject;
+  const unit = spec.epochs == null ? "steps" : "epochs";
+  const perEpoch = run?.steps_per_epoch ?? 1;
+  const steps = (unit === "steps" ? spec.steps : (spec.epochs ?? 0) * perEpoch) ?? run?.steps ?? 0;
+  if (!info.rows) return setting(subject, unit);
+  /** @param {string} chosen */
+  const convert = (chosen) =>
+    editRun(
+      position,
+      chosen === "steps"
+        ? { steps, epochs: undefined }
+        : { steps: undefined, epochs: Math.ceil(steps / perEpoch) },
+    );
+  const both = [counted(steps / perEpoch, "epoch"), counted(steps, "step")];
+  return setting(subject, unit, {
+    unset: steps,
+    heading: segments(
+      "Length in",
+      [
+        ["steps", "Steps"],
+        ["epochs", "Epochs"],
+      ],
+      unit,
+      convert,
+    ),
+    note: Number.isFinite(steps) && (unit === "steps" ? both.reverse() : both).join(" = "),
+  });
+}
+
+/** @param {Subject} subject */
+function sampling(subject) {
+  const { position, spec } = subject;
+  /** @type {[any, string][]} */
+  const orders = catalog.samplings.map((name) => [name, inWords(name)]);
+  if (spec.batches) orders.unshift([undefined, "As recorded"]);
+  const chosen = spec.batches ? undefined : spec.sampling;
+  return html`${choice("Sampling", orders, chosen, (order) => editRun(position, { sampling: order }))}
+    ${setting(subject, "seed")}`;
+}
+
+/** @param {number} position @param {OptimizerSpec} spec @param {Run | undefined} run */
+export function runSettings(position, spec, run) {
+  const info = /** @type {ProblemInfo} */ (scene.value?.info);
+  const subject = { position, spec, run, info };
+  const entry = optimizerEntry(spec.type);
+  const own = Object.keys(entry.settings);
+  /** @param {boolean} rare */
+  const ownSettings = (rare) =>
+    own
+      .filter((name) => RARELY_CHANGED.includes(name) === rare)
+      .map((name) => setting(subject, name));
+  const batchSlider = { max: Math.max(2, Math.min(info.rows, CONTROLS.batch_size.slider.max)) };
+  /** @type {[string, string][]} */
+  const types = catalog.optimizers.map(({ type, title }) => [type, title]);
+  /** @param {Event} event */
+  const rename = (event) => editRun(position, { label: inputOf(event).value || undefined });
+
+  return html`<div class="fields ruled">
+      <div class="field">
+        ${choice("Optimizer", types, spec.type, (type) => changeRule(position, type))}
+        <p class="note">${entry.description}</p>
+      </div>
+      ${rate(subject)}
+      ${ownSettings(false)}
+      ${info.rows && entry.batch === "chosen" ? setting(subject, "batch_size", { slider: batchSlider, empty: "all" }) : nothing}
+      ${length(subject)}
+    </div>
+    ${fold(
+      "More settings",
+      html`${run && (run.steps_per_epoch > 1 || spec.batches) ? sampling(subject) : nothing}
+        ${ownSettings(true)}
+        ${["stop_loss", "weight_decay", "clip_norm"].map((name) => setting(subject, name, { empty: "off" }))}
+        <label class="row"><span>Name</span>
+          <input type="text" placeholder=${entry.title} .value=${spec.label ?? ""} @change=${rename}>
+        </label>
+        ${fault(faultAt(["optimizers", position, "label"]))}`,
+    )}
+    ${fold("Schedule", scheduleFields(position, spec))}
+    ${rule(entry)}
+    ${run ? result(run, info) : nothing}`;
+}

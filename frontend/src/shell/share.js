@@ -1,0 +1,66 @@
+/** @import { MenuItem } from "../controls/menu.js" */
+import { chooseFile } from "../controls/dialog.js";
+import { download } from "../download.js";
+import { currentDocument, openDocument } from "../state/document.js";
+import { toFragment } from "../state/link.js";
+import { inform, warn } from "../state/notice.js";
+
+/** @param {string} text @param {string} what such as "Link" */
+export async function copy(text, what) {
+  try {
+    await navigator.clipboard.writeText(text);
+    inform(`${what} copied.`);
+  } catch {
+    // A page served to a class over plain HTTP has no clipboard.
+    prompt(`${what} to copy:`, text);
+  }
+}
+
+/** @param {string} query */
+const address = async (query = "") =>
+  location.origin + location.pathname + query + (await toFragment(currentDocument()));
+
+async function copyEmbedCode() {
+  const views = Array.from(document.querySelectorAll("#stage > .card"), (card) => card.id);
+  const source = await address(`?embed=${views}`);
+  copy(
+    `<iframe src="${source}" title="Steepest" width="100%" height="560"></iframe>`,
+    "Embed code",
+  );
+}
+
+function saveExperiment() {
+  const text = `${JSON.stringify(currentDocument(), null, 2)}\n`;
+  download("experiment.json", new Blob([text], { type: "application/json" }));
+}
+
+/** @param {File} file */
+export async function openExperimentFile(file) {
+  try {
+    await openDocument(JSON.parse(await file.text()));
+  } catch (error) {
+    const why =
+      error instanceof SyntaxError ? "It is not JSON." : /** @type {Error} */ (error).message;
+    warn(`${file.name} cannot be opened. ${why}`);
+  }
+}
+
+/** @type {MenuItem[]} */
+export const SHARE_ITEMS = [
+  {
+    label: "Copy link",
+    hint: "The whole experiment, with its view and cursor",
+    action: async () => copy(await address(), "Link"),
+  },
+  {
+    label: "Copy embed code",
+    hint: "The pictures alone, for a course page",
+    action: copyEmbedCode,
+  },
+  {
+    label: "Save experiment",
+    hint: "A file for this page, the API and steepest run",
+    action: saveExperiment,
+  },
+  { label: "Open experiment…", action: () => chooseFile(".json", openExperimentFile) },
+];

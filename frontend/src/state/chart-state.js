@@ -1,0 +1,36 @@
+import { computed, signal } from "@preact/signals-core";
+import { batches } from "./batches.js";
+import { endTime, time, visibleRuns } from "./cursor.js";
+import { scene, selectedRun } from "./scene.js";
+import { grid, landscapeWindow, plane } from "./terrain.js";
+import { view } from "./view.js";
+
+/** The data point in hand, while points are being edited. */
+export const pickedPoint = signal(/** @type {number | null} */ (null));
+
+/**
+ * All that a chart may draw from: plain values, each of which keeps its identity until it changes.
+ * To draw another moment, replace `time`.
+ */
+export const chartState = computed(() => {
+  if (!scene.value || !plane.value || !landscapeWindow.value) return null;
+  return {
+    ...view.value,
+    kind: scene.value.experiment.problem.type,
+    info: scene.value.info,
+    /** The visible runs. */
+    runs: visibleRuns.value,
+    /** The selected run, which may be hidden. */
+    focus: selectedRun.value,
+    time: time.value,
+    endTime: endTime.value,
+    plane: plane.value,
+    window: landscapeWindow.value,
+    grid: grid.value,
+    batches: batches.value,
+    pickedPoint: pickedPoint.value,
+  };
+});
+
+/** For templates and handlers that exist only once there is something to draw. */
+export const shown = () => /** @type {NonNullable<typeof chartState.value>} */ (chartState.value);

@@ -1,0 +1,77 @@
+// The one time cursor, in the unit of the view's clock. Infinity is the end, wherever that moves.
+import { batch, computed, signal } from "@preact/signals-core";
+import { bisectLeft, bisectRight } from "d3-array";
+import { pointAt } from "../geometry/timeline.js";
+import { runs, selectedRun } from "./scene.js";
+import { setView, viewSetting } from "./view.js";
+
+export const SPEEDS = [0.25, 0.5, 1, 2, 4];
+const SECONDS_PER_PLAY = 10;
+const SLOWEST_STEPS_PER_SECOND = 4;
+const REDUCED_MOTION_FRAME_MS = 500;
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+export const cursor = signal(Infinity);
+export const playing = signal(false);
+export const speed = signal(1);
+
+const clock = viewSetting("clock");
+export const visibleRuns = computed(() => runs.value.filter((run) => !run.hidden));
+const timelines = computed(() => visibleRuns.value.map((run) => run.trajectory[clock.value]));
+export const endTime = computed(() => Math.max(0, ...timelines.value.map((t) => t.at(-1) ?? 0)));
+export const time = computed(() => Math.min(cursor.value, endTime.value));
+
+/** @param {number} to */
+function moveTo(to) {
+  cursor.value = to >= endTime.value ? Infinity : Math.max(0, to);
+}
+
+/** Pauses at a time. @param {number} to */
+export function seek(to) {
+  batch(() => {
+    playing.value = false;
+    moveTo(to);
+  });
+}
+
+/** Goes to the next or previous point of any run. @param {1 | -1} direction */
+export function stepBy(direction) {
+  const now = time.value;
+  if (direction > 0)
+    seek(Math.min(...timelines.value.map((t) => t[bisectRight(t, now)] ?? Infinity)));
+  else seek(Math.max(0, ...timelines.value.map((t) => t[bisectLeft(t, now) - 1] ?? 0)));
+}
+
+/** Changes the unit, leaving the selected run where it is. @param {typeof clock.value} unit */
+export function setClock(unit) {
+  const run = selectedRun.value;
+  const now = run.trajectory[unit][pointAt(run, clock.value, time.value)];
+  batch(() => {
+    setView({ clock: unit });
+    if (cursor.value !== Infinity) seek(now);
+  });
+}
+
+let frameRequest = 0;
+
+export function togglePlay() {
+  cancelAnimationFrame(frameRequest);
+  if (playing.value) return seek(clock.value === "step" ? Math.floor(time.value) : time.value);
+  if (time.value >= endTime.value) cursor.value = 0;
+  playing.value = true;
+  let before = performance.now();
+
+  /** @param {number} now */
+  function advance(now) {
+    if (!playing.value) return;
+    if (now - before >= (reducedMotion.matches ? REDUCED_MOTION_FRAME_MS : 0)) {
+      const steps = Math.max(1, ...visibleRuns.value.map((run) => run.steps));
+      const seconds = Math.min(SECONDS_PER_PLAY, steps / SLOWEST_STEPS_PER_SECOND);
+      moveTo(cursor.value + (((now - before) / 1000) * speed.value * endTime.value) / seconds);
+      before = now;
+    }
+    if (cursor.value === Infinity) playing.value = false;
+    else frameRequest = requestAnimationFrame(advance);
+  }
+  frameRequest = requestAnimationFrame(advance);
+}

@@ -1,0 +1,70 @@
+/** @import { Camera, Pair, ViewSettings, Window } from "../types.js" */
+import { computed, signal } from "@preact/signals-core";
+
+/** Sample points along each side of a meshgrid that is on show. */
+export const MESH = { min: 3, max: 64, tutorial: 26 };
+
+/** How the experiment is being looked at. All of it goes into links and saved files. */
+export const INITIAL_VIEW = {
+  /** The position of the run being edited and explained. */
+  selected: 0,
+  panel: "runs",
+  main: "landscape",
+  /** The landscape's plane, where there are more than two parameters. */
+  axes: /** @type {Pair | "principal"} */ ([0, 1]),
+  /** Null leaves the landscape's window to the problem, and the fit's to the data. */
+  window: /** @type {Window | null} */ (null),
+  fitWindow: /** @type {Window | null} */ (null),
+  /** Sample points along each side of the meshgrid; 0 hides them and samples finely. */
+  mesh: 0,
+  lossScale: /** @type {"log" | "linear" | "gap"} */ ("log"),
+  /** The unit of the cursor and of the loss chart: a column of the trajectory. */
+  clock: /** @type {"step" | "epoch"} */ ("step"),
+  camera: /** @type {Camera} */ ({ turn: -0.6, tilt: 0.72, zoom: 1 }),
+};
+
+/** @param {any} value */
+const isPosition = (value) => Number.isInteger(value) && value >= 0;
+/** @param {any} value @param {(item: any) => boolean} isItem */
+const isPair = (value, isItem) => Array.isArray(value) && value.length === 2 && value.every(isItem);
+/** @param {any} value */
+export const isWindow = (value) =>
+  [value?.x, value?.y].every(
+    (ends) =>
+      isPair(ends, (end) => Number.isFinite(end) && Math.abs(end) < 1e100) &&
+      // Any narrower and neighbouring samples would be the same number.
+      ends[1] - ends[0] > 1e-10 * Math.max(Math.abs(ends[0]), 1e-20),
+  );
+
+/** A link can hold anything. Settings not named here need only be of the right type. */
+/** @type {Record<string, (value: any) => boolean>} */
+const CHECKS = {
+  selected: isPosition,
+  axes: (value) => value === "principal" || (isPair(value, isPosition) && value[0] !== value[1]),
+  window: isWindow,
+  fitWindow: isWindow,
+  mesh: (value) => isPosition(value) && value >= MESH.min && value <= MESH.max,
+  lossScale: (value) => ["log", "linear", "gap"].includes(value),
+  clock: (value) => ["step", "epoch"].includes(value),
+  camera: (value) => [value?.turn, value?.tilt, value?.zoom].every(Number.isFinite),
+};
+
+export const view = signal(INITIAL_VIEW);
+
+/** @param {Partial<ViewSettings>} changes */
+export function setView(changes) {
+  view.value = { ...view.peek(), ...changes };
+}
+
+/** One setting, for effects that should not wake for the others. */
+/** @template {keyof ViewSettings} K @param {K} key */
+export const viewSetting = (key) => computed(() => view.value[key]);
+
+/** The usable part of a saved view. @param {Record<string, unknown>} saved */
+export function readView(saved) {
+  const settings = Object.entries(INITIAL_VIEW).map(([key, initial]) => {
+    const usable = CHECKS[key]?.(saved[key]) ?? typeof saved[key] === typeof initial;
+    return [key, usable ? saved[key] : initial];
+  });
+  return /** @type {ViewSettings} */ (Object.fromEntries(settings));
+}

@@ -1,0 +1,180 @@
+/** @import { ChartState, Frame, Pair, View } from "../types.js" */
+import { signal } from "@preact/signals-core";
+import { html, nothing } from "lit-html";
+import { landscapeChart, onLandscape } from "../charts/landscape.js";
+import { inputOf, segments, select, toggle } from "../controls/fields.js";
+import { iconButton } from "../controls/icons.js";
+import { evenlySpread } from "../controls/table.js";
+import { formatCount, formatNumber } from "../format.js";
+import { movedTo } from "../geometry/plane.js";
+import { inside } from "../geometry/polyline.js";
+import { interpolate } from "../geometry/relief.js";
+import { shown } from "../state/chart-state.js";
+import { moveStart, reshapeProblem } from "../state/experiment.js";
+import { scene } from "../state/scene.js";
+import { terrain } from "../state/terrain.js";
+import { isWindow, MESH, setView, view } from "../state/view.js";
+import { arrowOf, dragFrom, movedWindow, onPanAndZoom, pointerIn, valueUnder } from "./gestures.js";
+
+const NUDGE_PIXELS = 8;
+const hover = signal(/** @type {Pair | null} */ (null));
+
+/** A real button over the drawn start, so that touch and the keyboard can move it too. */
+/** @param {Frame} frame */
+function startHandle(frame) {
+  const { plane, focus } = shown();
+  const [params, loss] = [focus.trajectory.params[0], focus.trajectory.loss[0]];
+  const [x, y] = onLandscape(frame, plane, params, loss);
+  // The paths' own plane would turn under the pointer as the start moved.
+  if (plane.x.direction || focus.hidden || !inside(frame, [x, y])) return nothing;
+
+  /** @param {Pair} pixel */
+  const moveTo = ([across, down]) =>
+    moveStart(
+      focus.position,
+      movedTo(plane, params, [valueUnder(frame.x, across), valueUnder(frame.y, down)]),
+    );
+  /** @param {PointerEvent} press */
+  function grab(press) {
+    const chart = /** @type {Element} */ (/** @type {Element} */ (press.target).parentElement);
+    dragFrom(press, (event) => moveTo(pointerIn(chart, event)));
+  }
+  /** @param {KeyboardEvent} event */
+  function nudge(event) {
+    const arrow = arrowOf(event);
+    if (!arrow) return;
+    event.preventDefault();
+    moveTo([x + NUDGE_PIXELS * arrow[0], y + NUDGE_PIXELS * arrow[1]]);
+  }
+  return html`<button class="handle" title="Drag to move the start" .style=${`left:${x}px;top:${y}px`}
+    aria-label="Start: drag it, or use the arrow keys" @pointerdown=${grab} @keydown=${nudge}></button>`;
+}
+
+/** @param {Frame} frame */
+function tooltip(frame) {
+  if (!hover.value || !inside(frame, hover.value)) return nothing;
+  const { grid, plane } = shown();
+  const [across, down] = hover.value;
+  const [x, y] = [valueUnder(frame.x, across), valueUnder(frame.y, down)];
+  const loss = grid ? interpolate(grid, x, y) : NaN;
+  const side =
+    across > frame.width / 2 ? `right:${frame.width - across + 12}px` : `left:${across + 14}px`;
+  return html`<div class="tooltip" .style=${`${side};top:${Math.min(down + 12, frame.bottom - 30)}px`}>
+    <div>${plane.x.name} = ${formatNumber(x, 6)}</div>
+    ${plane.y ? html`<div>${plane.y.name} = ${formatNumber(y, 6)}</div>` : nothing}
+    <b>${Number.isFinite(loss) ? `loss ≈ ${formatNumber(loss, 3)}` : "no loss here"}</b>
+  </div>`;
+}
+
+/** The choice of plane, and what it leaves out. */
+function sliceCaption() {
+  const slice = scene.value?.reply.slice;
+  if (!slice) return nothing;
+  const { parameters } = shown().info;
+  const axes = scene.value?.axes ?? "principal";
+  /** @param {typeof axes} chosen */
+  const choose = (chosen) => setView({ axes: chosen, window: null });
+  /** @type {[number, string][]} */
+  const names = parameters.map((name, k) => [k, name]);
+  const principal = axes === "principal";
+  const pickers = principal
+    ? nothing
+    : html`${select("Parameter across", names, axes[0], (k) => choose([k, k === axes[1] ? axes[0] : axes[1]]))}
+        ${select("Parameter up", names, axes[1], (k) => choose([k === axes[0] ? axes[1] : axes[0], k]))}`;
+  return html`<span>A slice of ${parameters.length} dimensions;
+      <b>${formatNumber(100 * slice.off_plane, 2)}%</b> of the paths lies off it.</span>
+    <span class="tools">${pickers}${toggle("Best plane", principal, (on) => choose(on ? "principal" : [0, 1]))}</span>`;
+}
+
+export function terrainCaption() {
+  const { grid, info } = shown();
+  const sampled = grid?.sampled_rows;
+  return html`${sliceCaption()}
+    ${sampled ? html`<span>Estimated from ${formatCount(sampled)} of ${formatCount(info.rows)} rows.</span>` : nothing}
+    ${terrain.faults.value.map(({ msg }) => html`<span class="fault">${msg}</span>`)}`;
+}
+
+function meshCaption() {
+  const { mesh } = view.value;
+  if (!mesh) return nothing;
+  const set = (/** @type {Event} */ event) => setView({ mesh: Number(inputOf(event).value) });
+  const count = shown().plane.y ? `${mesh} × ${mesh}` : mesh;
+  return html`<span>The loss is computed at these ${count} points only.</span>
+    <span class="slider" .style=${`--share:${(mesh - MESH.min) / (MESH.max - MESH.min)}`}>
+      <input type="range" aria-label="Points along each side" min=${MESH.min} max=${MESH.max} .value=${String(mesh)} @input=${set}>
+    </span>`;
+}
+
+function tools() {
+  const { kind, info } = shown();
+  const scalable = kind === "linear" || kind === "logistic";
+  /** @type {[boolean, string][]} */
+  const units = [
+    [false, "Raw"],
+    [true, "Standardized"],
+  ];
+  return html`
+    ${view.value.window ? iconButton("home", "Reset the window", () => setView({ window: null })) : nothing}
+    ${scalable ? segments("Feature scale", units, Boolean(info.scaling), (standardize) => reshapeProblem({ standardize })) : nothing}
+    ${toggle("Meshgrid", view.value.mesh > 0, (on) => setView({ mesh: on ? MESH.tutorial : 0 }))}`;
+}
+
+/** @param {ChartState} state */
+export function describeLandscape({ plane, info, runs }) {
+  /** @param {(number | null)[]} params */
+  const point = (params) =>
+    `(${params
+      .slice(0, 4)
+      .map((value) => formatNumber(value))
+      .join(", ")}${params.length > 4 ? ", …" : ""})`;
+  const over = plane.y ? `${plane.x.name} and ${plane.y.name}` : plane.x.name;
+  const optimum = info.optimum ? ` The optimum is at ${point(info.optimum.params)}.` : "";
+  const paths = runs.map(
+    ({ name, trajectory, final }) =>
+      ` ${name} goes from ${point(trajectory.params[0])} to ${point(final.params)}.`,
+  );
+  return `The loss over ${over}.${optimum}${paths.join("")}`;
+}
+
+/** @param {ChartState} state */
+export function gridTable({ grid, plane }) {
+  if (!grid) return { columns: ["loss"], rows: [] };
+  const { x, y, loss } = grid;
+  if (!y)
+    return {
+      columns: [plane.x.name, "loss"],
+      rows: evenlySpread(x.length, 33).map((i) => [x[i], loss[0][i]]),
+    };
+  const columns = evenlySpread(x.length, 7);
+  return {
+    columns: [`${plane.y?.name} \\ ${plane.x.name}`, ...columns.map((i) => formatNumber(x[i], 3))],
+    rows: evenlySpread(y.length, 13)
+      .reverse()
+      .map((j) => [y[j], ...columns.map((i) => loss[j][i])]),
+  };
+}
+
+/** @type {View} */
+export const landscapeView = {
+  id: "landscape",
+  title: "Landscape",
+  chart: landscapeChart,
+  describe: describeLandscape,
+  table: gridTable,
+  tools,
+  caption: () => html`${terrainCaption()}${meshCaption()}`,
+  overlay: (frame) => html`${startHandle(frame)}${tooltip(frame)}`,
+  attach(element, frame) {
+    onPanAndZoom(element, (movement) => {
+      const window = movedWindow(frame(), shown().window, movement);
+      if (isWindow(window)) setView({ window });
+    });
+    element.addEventListener("dblclick", () => setView({ window: null }));
+    element.addEventListener("pointermove", (event) => {
+      hover.value = event.buttons ? null : pointerIn(element, event);
+    });
+    element.addEventListener("pointerleave", () => {
+      hover.value = null;
+    });
+  },
+};

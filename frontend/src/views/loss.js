@@ -1,0 +1,59 @@
+/** @import { View, ViewSettings } from "../types.js" */
+import { html, nothing } from "lit-html";
+import { lossChart } from "../charts/loss.js";
+import { segments } from "../controls/fields.js";
+import { evenlySpread } from "../controls/table.js";
+import { counted, formatNumber } from "../format.js";
+import { shown } from "../state/chart-state.js";
+import { seek, setClock } from "../state/cursor.js";
+import { setView } from "../state/view.js";
+import { dragFrom, pointerIn } from "./gestures.js";
+
+/** @type {[ViewSettings["lossScale"], string][]} */
+const SCALES = [
+  ["linear", "Linear"],
+  ["log", "Log"],
+  ["gap", "Gap"],
+];
+/** @type {[ViewSettings["clock"], string][]} */
+const CLOCKS = [
+  ["step", "Steps"],
+  ["epoch", "Epochs"],
+];
+
+function tools() {
+  const { info, lossScale, clock } = shown();
+  const scales = info.optimum || info.minima.length ? SCALES : SCALES.slice(0, 2);
+  return html`${info.rows ? segments("Time in", CLOCKS, clock, setClock) : nothing}
+    ${segments("Loss scale", scales, lossScale, (scale) => setView({ lossScale: scale }))}`;
+}
+
+/** @type {View} */
+export const lossView = {
+  id: "loss",
+  title: "Loss",
+  chart: lossChart,
+  tools,
+  describe({ runs, clock }) {
+    const stories = runs.map(({ name, trajectory, final, steps }) => {
+      const [from, to] = [trajectory.loss[0], final.loss].map((loss) => formatNumber(loss));
+      return ` ${name} goes from ${from} to ${to} in ${counted(steps, "step")}.`;
+    });
+    return `The loss against ${clock}.${stories.join("")}`;
+  },
+  table: ({ runs, info }) => ({
+    columns: ["run", "step", "loss", ...info.parameters.slice(0, 6)],
+    rows: runs.flatMap(({ name, trajectory: { step, loss, params } }) =>
+      evenlySpread(step.length, 21).map((k) => [name, step[k], loss[k], ...params[k].slice(0, 6)]),
+    ),
+  }),
+  attach(element, frame) {
+    /** @param {MouseEvent} event */
+    function scrub(event) {
+      const time = frame().x.invert(pointerIn(element, event)[0]);
+      seek(shown().clock === "step" ? Math.round(time) : time);
+    }
+    element.addEventListener("click", scrub);
+    element.addEventListener("pointerdown", (press) => dragFrom(press, scrub));
+  },
+};

@@ -1,0 +1,54 @@
+import { effect } from "@preact/signals-core";
+import { chartState } from "../state/chart-state.js";
+import { embedded } from "../state/link.js";
+import { scene } from "../state/scene.js";
+import { viewSetting } from "../state/view.js";
+import { createCard } from "./card.js";
+import { fitView } from "./fit.js";
+import { landscapeView } from "./landscape.js";
+import { lossView } from "./loss.js";
+import { surfaceView } from "./surface.js";
+
+/** The large card's tabs, in order. */
+const MAIN_VIEWS = [landscapeView, surfaceView];
+/** The small upper card shows the first of these that is available and not on show already. */
+const SIDE_VIEWS = [fitView, surfaceView, landscapeView];
+const VIEWS = [...new Set([...MAIN_VIEWS, ...SIDE_VIEWS, lossView])];
+
+const wantedMain = viewSetting("main");
+
+/** The views on show, in the order of their slots, and the large card's tabs. */
+function arrangement() {
+  const state = scene.value && chartState.peek();
+  const usable = VIEWS.filter((view) => state && (view.available?.(state) ?? true));
+  const named = embedded?.flatMap((id) => usable.filter((view) => view.id === id)) ?? [];
+  if (named.length) return { onShow: [...new Set(named)], tabs: [] };
+  const tabs = MAIN_VIEWS.filter((view) => usable.includes(view));
+  const main = tabs.find((view) => view.id === wantedMain.value) ?? tabs[0];
+  const side = SIDE_VIEWS.find((view) => usable.includes(view) && view !== main);
+  return { onShow: main ? [main, ...(side ? [side] : []), lossView] : [], tabs };
+}
+
+/** @param {HTMLElement} stage */
+export function buildStage(stage) {
+  /** @type {Map<unknown, ReturnType<typeof createCard>>} */
+  const cards = new Map();
+  effect(() => {
+    const { onShow, tabs } = arrangement();
+    const elements = onShow.map((view, slot) => {
+      const card = cards.get(view) ?? createCard(view);
+      cards.set(view, card);
+      card.setTabs(slot ? [] : tabs);
+      return card.element;
+    });
+    stage.dataset.cards = String(elements.length);
+    const placed = [...stage.children];
+    if (placed.length === elements.length && placed.every((card, k) => card === elements[k]))
+      return;
+    const onTab = document.activeElement?.matches("#stage .tabs button");
+    stage.replaceChildren(...elements);
+    // The tab that was pressed went with its card, so the keyboard follows it to the new one.
+    const tab = () => /** @type {HTMLElement} */ (stage.querySelector(".tabs [aria-pressed=true]"));
+    if (onTab) queueMicrotask(() => tab().focus());
+  });
+}
