@@ -17,8 +17,10 @@ from steepest.api.page import serve_page
 from steepest.core.descent import warm_up
 from steepest.settings import Settings
 from steepest.specs.catalog import Catalog, Health
+from steepest.specs.lessons import LessonsReply
 from steepest.studies.catalog import build_catalog
 from steepest.studies.lab import Lab
+from steepest.studies.lessons import read_lessons
 from steepest.studies.registry import encode
 
 
@@ -58,6 +60,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     async def catalog() -> Response:
         """Optimizers, schedules, surfaces, data sources and limits, with ranges and defaults."""
         return Response(app.state.catalog, media_type=JSON)
+
+    @app.get("/api/lessons", operation_id="lessons", response_model=LessonsReply)
+    async def lessons() -> Response:
+        """Ready experiments, each with a question, one thing to move, and an explanation."""
+        return Response(encode(read_lessons()), media_type=JSON)
 
     app.include_router(datasets.router)
     serve_page(app)
