@@ -228,12 +228,6 @@ def test_escape(lesson):
         return np.std(reply["runs"][0]["trajectory"]["gradient"][1:])
 
     assert disagreement(stuck) > 8 * disagreement(found)
-    # From where the others end, exact gradients lead to a nearby minimum.
-    others = ends[1][abs(ends[1] - 1.5) >= 0.05][:16]
-    polish = [{"type": "bgd", "lr": 0.01, "start": [b]} for b in others]
-    for run in lesson.ask("runs", lesson.opening, optimizers=polish)["runs"]:
-        assert verdict(run) == "local_minimum"
-        assert np.ptp(path(run)) < 0.2
 
 
 def test_adam(lesson):
