@@ -1,4 +1,6 @@
 import { html } from "lit-html";
+import { exportDialog } from "./export/menu.js";
+import { lessonsDialog } from "./lessons/picker.js";
 import { mount } from "./mount.js";
 import { galleryDialog } from "./panels/gallery.js";
 import { acceptFiles, uploadDialog } from "./panels/upload.js";
@@ -29,7 +31,7 @@ if (embedded) {
   mountWithScene("header", header);
   mountWithScene("sidebar", sidebar);
   mountWithScene("verdict", verdict);
-  mount(region("dialogs"), () => html`${galleryDialog()}${uploadDialog()}`);
+  mount(region("dialogs"), () => html`${galleryDialog()}${uploadDialog()}${lessonsDialog()}${exportDialog()}`);
   acceptFiles();
 }
 followAddress();

@@ -35,7 +35,7 @@ export type Scene = {
   experiment: Experiment;
   info: ProblemInfo;
   reply: Schemas["RunsReply"];
-  axes: ViewSettings["axes"];
+  axes: Pair | "principal";
 };
 
 export type ShownRun = Run & Look & { name: string; position: number };
@@ -85,7 +85,7 @@ export type View = {
   attach?: (element: HTMLElement, frame: () => Frame, repaint: () => void) => void;
 };
 
-export type Panel = { id: string; title: string; template: () => unknown };
+export type Panel = { id: string; title: string; template: () => unknown; available?: () => boolean };
 
 declare global {
   /** The address of KaTeX's style sheet, set by the build. */

@@ -12,7 +12,7 @@ const CHARACTER_WIDTH = 6.6;
 export function ticksOf(scale, count) {
   const [low, high] = scale.domain();
   const values = "base" in scale ? logTicks(low, high, count) : scale.ticks(Math.max(2, count));
-  const spacing = Math.abs(values[1] - values[0]) || high - low;
+  const spacing = Math.abs(values[values.length - 1] - values[values.length - 2]) || high - low;
   const needed = Math.ceil(Math.log10(Math.max(-low, high) / spacing)) + 2;
   const digits = Math.max(3, Math.min(needed || 3, 15));
   return values.map((value) => ({ value, label: formatNumber(value, digits) }));

@@ -180,6 +180,9 @@ function selected(context, frame, theme, state) {
   const step = focus.trajectory.step[pointAt(focus, state.clock, state.time)];
   const batch = new Set(state.batches?.get(step));
   if (fitLayout(info) === "predicted") {
+    // Predictions that are far out wait at the chart's edge, so that it is never empty.
+    const [low, high] = [frame.left + 2, frame.right - 2].map((edge) => frame.x.invert(edge));
+    for (const point of points) point[0] = Math.max(low, Math.min(high, point[0]));
     scatter(context, frame, theme, info, points, points.keys(), batch.size ? theme.point : colour);
   }
   const lit = [...points.keys()].filter((k) => batch.has(info.points?.rows[k] ?? -1));

@@ -1,6 +1,7 @@
 /** @import { Chart, ChartState, Frame, Layer, Pair } from "../types.js" */
 // The loss over a plane of parameters; with one parameter, a curve with its tangent.
 import { formatNumber } from "../format.js";
+import { evaluate } from "../geometry/model.js";
 import { padded, project } from "../geometry/plane.js";
 import { inside, polyline } from "../geometry/polyline.js";
 import { interpolate } from "../geometry/relief.js";
@@ -52,7 +53,12 @@ function tangent(context, frame, theme, state) {
   const point = pointAt(focus, state.clock, state.time);
   const [[x], loss] = [focus.trajectory.params[point], focus.trajectory.loss[point]];
   const gap = grid.x[1] - grid.x[0];
-  const slope = (interpolate(grid, x + gap) - interpolate(grid, x - gap)) / (2 * gap);
+  // A surface's own formula gives the slope more closely than the grid can.
+  const postfix = state.kind === "surface" && state.info.formula?.postfix;
+  const lossAt = (/** @type {number} */ at) =>
+    postfix ? evaluate(postfix, () => at) : interpolate(grid, at);
+  const nudge = postfix ? gap / 1000 : gap;
+  const slope = (lossAt(x + nudge) - lossAt(x - nudge)) / (2 * nudge);
   if (!Number.isFinite(slope)) return;
   clipTo(context, frame);
   const reach = (gap * grid.x.length) / 6;
@@ -67,23 +73,35 @@ function tangent(context, frame, theme, state) {
 /** Starts and known minima. @type {Layer} */
 function landmarks(context, frame, theme, { plane, info, runs, focus }) {
   const { scale } = theme;
-  /** @param {string} words @param {Pair} at */
-  const label = (words, [x, y]) => {
-    const side = x > frame.right - 80 * scale ? -1 : 1;
-    const below = Math.min(y + 13 * scale, frame.bottom - 8 * scale);
-    const align = side > 0 ? "left" : "right";
-    text(context, theme, words, [x + side * 11 * scale, below], {
-      align,
+  /** Writes beside a point, on the side away from where the paths run. */
+  /** @param {string} words @param {Pair} at @param {Pair} away */
+  const label = (words, [x, y], away) => {
+    const cramped = (/** @type {number} */ room) => room < (words.length * 6 + 18) * scale;
+    const toLeft = cramped(frame.right - x) || (away[0] > x && !cramped(x - frame.left));
+    const above = y > frame.bottom - 22 * scale || (away[1] > y && y > frame.top + 24 * scale);
+    /** @type {Pair} */
+    const at = [x + (toLeft ? -12 : 12) * scale, y + (above ? -16 : 16) * scale];
+    text(context, theme, words, at, {
+      align: toLeft ? "right" : "left",
       colour: theme.ink,
       halo: true,
     });
   };
+  /** @param {number} point */
+  const focusAt = (point) => {
+    const { params, loss } = focus.trajectory;
+    const k = Math.min(point, loss.length - 1);
+    return onLandscape(frame, plane, params[k], loss[k]);
+  };
   // Minima other than the one the slice passes through do not lie in it.
   const known = info.minima.length ? info.minima : info.optimum ? [info.optimum] : [];
-  for (const [rank, { params, loss }] of known.slice(0, plane.at ? 1 : 12).entries()) {
+  for (const { params, loss } of known.slice(0, plane.at ? 1 : 12)) {
     const [x, y] = onLandscape(frame, plane, params, loss);
     if (!inside(frame, [x, y])) continue;
-    const arm = (rank ? 4 : 9) * scale;
+    const lowest = info.optimum
+      ? Math.abs(Number(loss) - Number(known[0].loss)) < 1e-9
+      : params === known[0].params;
+    const arm = (lowest ? 9 : 4) * scale;
     line(
       context,
       [
@@ -102,7 +120,7 @@ function landmarks(context, frame, theme, { plane, info, runs, focus }) {
       theme.ink,
       1.25 * scale,
     );
-    if (!rank) label(info.optimum ? "optimum" : "lowest found", [x, y]);
+    if (lowest) label(info.optimum ? "optimum" : "lowest found", [x, y], focusAt(0));
   }
   for (const run of runs) {
     const start = onLandscape(frame, plane, run.trajectory.params[0], run.trajectory.loss[0]);
@@ -116,7 +134,7 @@ function landmarks(context, frame, theme, { plane, info, runs, focus }) {
       own ? inkOf(theme, run).colour : theme.ink,
       2 * scale,
     );
-    if (run === focus) label("start", start);
+    if (run === focus) label("start", start, focusAt(8));
   }
 }
 

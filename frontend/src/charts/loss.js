@@ -1,5 +1,5 @@
 /** @import { Chart, ChartState, Layer, Pair, ShownRun } from "../types.js" */
-import { extent, max, min } from "d3-array";
+import { extent, max, median, min } from "d3-array";
 import { padded } from "../geometry/plane.js";
 import { extremesPerColumn, spread } from "../geometry/polyline.js";
 import { remembering } from "../geometry/remembering.js";
@@ -18,17 +18,16 @@ const lossRange = remembering(
 
 /**
  * What the y axis measures: the loss less `floor`, on a log scale or not. A logarithm needs positive
- * values, so negative losses are measured from the optimum, or else drawn on a linear scale.
+ * values, so negative losses get a linear scale.
  * @param {ChartState} state
  */
 export function lossMeasure({ runs, info, lossScale }) {
   const negative = runs.some((run) => lossRange(run.trajectory.loss)[0] < 0);
   const best = (info.optimum ?? info.minima[0])?.loss;
-  if (lossScale === "linear") return { log: false, floor: 0, title: "loss" };
-  if (best != null && (negative || lossScale === "gap")) {
-    return { log: true, floor: best, title: "loss above the lowest" };
+  if (best != null && lossScale === "gap") {
+    return { log: true, floor: best, title: "loss − lowest loss", negative };
   }
-  return { log: !negative, floor: 0, title: "loss" };
+  return { log: lossScale !== "linear" && !negative, floor: 0, title: "loss", negative };
 }
 
 /** @param {ChartState} state @returns {Pair} */
@@ -39,7 +38,9 @@ function lossDomain(state) {
   const lowest = (min(losses, (loss) => lossRange(loss)[0]) ?? 0) - floor;
   const highest = (max(losses, (loss) => lossRange(loss)[1]) ?? 1) - floor;
   if (!log) {
-    const low = Math.max(lowest, -1e300);
+    // One run that falls for ever should not flatten all the others.
+    const typical = median(losses, (loss) => lossRange(loss)[0]) ?? lowest;
+    const low = Math.max(lowest, lowest < 0 ? start - 3 * (start - typical) : lowest, -1e300);
     return padded([low, Math.min(highest, low + HEADROOM.linear * (start - low || 1))], 0.05);
   }
   const top = Math.min(highest > 0 ? highest : 1, start > 0 ? start * HEADROOM.log : 1e300, 1e300);
@@ -124,7 +125,7 @@ function now(context, frame, theme, { time, endTime }) {
 export const lossChart = {
   frame(size, theme, state) {
     const longest = max(state.runs, (run) => run.name.length) ?? 0;
-    const right = Math.min(38 + 6.2 * longest, (0.3 * size.width) / theme.scale);
+    const right = Math.min(42 + 6.8 * longest, (0.3 * size.width) / theme.scale);
     const window = { x: /** @type {Pair} */ ([0, state.endTime || 1]), y: lossDomain(state) };
     return frameOf(size, theme, window, { right, logY: lossMeasure(state).log });
   },

@@ -12,6 +12,8 @@ import {
 } from "three";
 import { BANDS, reliefOf } from "../geometry/relief.js";
 
+const TINTS = /** @type {const} */ (["valley", "slope", "peak"]);
+
 const vertexShader = `
   varying float height;
   varying float light;
@@ -23,15 +25,16 @@ const vertexShader = `
 
 // The same bands as on the flat landscape, with a contour line one pixel wide between them.
 const fragmentShader = `
-  uniform vec3 valley, peak;
+  uniform vec3 valley, slope, peak;
   varying float height;
   varying float light;
   void main() {
     if (height > 1.1) discard;
     float level = height * ${BANDS}.0;
-    vec3 colour = mix(valley, peak, min(floor(level) / ${BANDS - 1}.0, 1.0) * 0.85);
+    float band = 2.0 * min(floor(level) / ${BANDS - 1}.0, 1.0);
+    vec3 colour = band < 1.0 ? mix(valley, slope, band) : mix(slope, peak, band - 1.0);
     float edge = 1.0 - min(abs(fract(level + 0.5) - 0.5) / max(fwidth(level), 1e-6), 1.0);
-    colour = mix(colour * (0.76 + 0.26 * light), vec3(0.45, 0.52, 0.6), 0.4 * edge);
+    colour = mix(colour * (0.84 + 0.17 * light), vec3(0.45, 0.52, 0.6), 0.4 * edge);
     gl_FragColor = vec4(colour * (gl_FrontFacing ? 1.0 : 0.88), 1.0);
   }`;
 
@@ -59,7 +62,7 @@ function geometryOf(grid, frame) {
 export function createShading(context) {
   const renderer = new WebGLRenderer({ canvas: context.canvas, context, alpha: true });
   renderer.setClearAlpha(0);
-  const uniforms = { valley: { value: new Color() }, peak: { value: new Color() } };
+  const uniforms = Object.fromEntries(TINTS.map((tint) => [tint, { value: new Color() }]));
   const material = new ShaderMaterial({ vertexShader, fragmentShader, uniforms, side: DoubleSide });
   const mesh = new Mesh(new BufferGeometry(), material);
   mesh.frustumCulled = false;
@@ -79,8 +82,7 @@ export function createShading(context) {
       mesh.geometry = geometryOf(grid, frame);
       builtFor = subject;
     }
-    uniforms.valley.value.setStyle(theme.valley).convertLinearToSRGB();
-    uniforms.peak.value.setStyle(theme.peak).convertLinearToSRGB();
+    for (const tint of TINTS) uniforms[tint].value.setStyle(theme[tint]).convertLinearToSRGB();
     const rows = [
       across.map((entry, k) => (2 * entry) / frame.width - Number(k === 3)),
       down.map((entry, k) => Number(k === 3) - (2 * entry) / frame.height),

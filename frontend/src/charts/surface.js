@@ -85,7 +85,7 @@ function labels(context, frame, theme, { camera, plane, grid }) {
       alongX
         ? toScreen(matrix, along, nearY * (1 + out * pixel), 0)
         : toScreen(matrix, nearX * (1 + out * pixel), along, 0);
-    for (const { value, label } of ticksOf(scale, Math.min(5, 0.03 / pixel))) {
+    for (const { value, label } of ticksOf(scale, Math.min(6, 0.045 / pixel))) {
       if (Math.abs(scale(value)) < 0.95)
         text(context, theme, label, beside(scale(value), 18), style);
     }

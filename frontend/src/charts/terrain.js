@@ -1,6 +1,6 @@
 /** @import { Context, Frame, Grid, Layer, Theme } from "../types.js" */
 // A grid of losses as filled contours, with their colour bar and sample points.
-import { interpolateRgb } from "d3-interpolate";
+import { interpolateRgb, piecewise } from "d3-interpolate";
 import { formatNumber } from "../format.js";
 import { BANDS, contoursOf, reliefOf } from "../geometry/relief.js";
 import { clipTo, dot, text, trace } from "./pen.js";
@@ -9,7 +9,7 @@ export const COLOUR_BAR_ROOM = 74;
 
 /** @param {Theme} theme @param {number} band */
 export const bandColour = (theme, band) =>
-  interpolateRgb(theme.valley, theme.peak)(band / (BANDS - 1));
+  piecewise(interpolateRgb, [theme.valley, theme.slope, theme.peak])(band / (BANDS - 1));
 
 /** @param {Context} context @param {Frame} frame @param {Theme} theme @param {Grid} grid */
 export function fillContours(context, frame, theme, grid) {

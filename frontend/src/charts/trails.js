@@ -30,7 +30,7 @@ export function strokeRun(context, theme, run, vertices, { from = 0, to = Infini
   const { colour, dashes } = inkOf(theme, run);
   const dense = vertices.length > DENSE;
   context.strokeStyle = colour;
-  context.lineWidth = dense ? 1 / context.getTransform().a : (strong ? 2.2 : 1.5) * theme.scale;
+  context.lineWidth = dense ? 1 / context.getTransform().a : (strong ? 2.2 : 1.7) * theme.scale;
   const brief = vertices[vertices.length - 1].length < 5000;
   if (dense && brief) context.lineWidth = (strong ? 1.8 : 1.3) * theme.scale;
   context.setLineDash(brief ? dashes : []);
@@ -82,12 +82,17 @@ export function runLayers(placer, { dots = true, thin } = {}) {
 
   /** @type {Layer} */
   function heads(context, frame, theme, state) {
-    for (const run of backToFront(state)) {
-      const head = placer(run, frame, state)(pointAt(run, state.clock, state.time));
+    const places = backToFront(state).map((run) => ({
+      run,
+      head: placer(run, frame, state)(pointAt(run, state.clock, state.time)),
+    }));
+    // Runs tend to leave by the same way, where more than one name would not be readable.
+    const named = dots && places.findLast(({ head }) => !inside(frame, head))?.run;
+    for (const { run, head } of places) {
       const { colour } = inkOf(theme, run);
       const radius = (run === state.focus ? 5 : 4) * theme.scale;
       if (inside(frame, head)) dot(context, head, radius, colour, theme.paper);
-      else markOutside(context, frame, theme, head, colour, dots ? run.name : "");
+      else markOutside(context, frame, theme, head, colour, run === named ? run.name : "");
     }
   }
 
@@ -109,7 +114,7 @@ function markOutside(context, box, theme, head, colour, name) {
   if (!name) return;
   const toLeft = tip[0] > centreOf(box)[0];
   const inset = 16 * theme.scale;
-  const y = Math.max(box.top + inset, Math.min(box.bottom - inset, tip[1]));
+  const y = Math.max(box.top + 1.4 * inset, Math.min(box.bottom - 1.4 * inset, tip[1]));
   text(context, theme, `${name} is off the chart`, [tip[0] + (toLeft ? -inset : inset), y], {
     align: toLeft ? "right" : "left",
     colour: theme.ink,
@@ -130,7 +135,7 @@ export function readout(context, frame, theme, { focus, clock, time }) {
 export function headline(context, frame, theme, run, words) {
   const { scale } = theme;
   const y = 11 * scale;
-  const left = Math.min(frame.left, 60 * scale);
+  const left = Math.max(14 * scale, Math.min(frame.left, 60 * scale));
   dot(context, [left + 4 * scale, y], 4 * scale, inkOf(theme, run).colour);
   const style = { colour: theme.ink, size: 12.5 };
   let x = left + 14 * scale;

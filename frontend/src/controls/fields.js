@@ -22,7 +22,7 @@ export function fault(message) {
 
 /**
  * @template T
- * @param {string} label @param {[T, string][]} options values and their names
+ * @param {string} label @param {[T, string, string?][]} options values, names and hints
  * @param {T} value @param {(value: T) => void} set
  */
 export function select(label, options, value, set) {
@@ -40,8 +40,8 @@ export const choice = (label, options, value, set) =>
 export const segments = (label, options, value, set) =>
   html`<div class="segments" role="group" aria-label=${label}>
     ${options.map(
-      ([option, name]) =>
-        html`<button aria-pressed=${option === value} @click=${() => option === value || set(option)}>${name}</button>`,
+      ([option, name, hint]) =>
+        html`<button title=${hint ?? nothing} aria-pressed=${option === value} @click=${() => option === value || set(option)}>${name}</button>`,
     )}
   </div>`;
 

@@ -21,7 +21,7 @@ const BINARY = {
 };
 
 /** @param {Schemas["Token"][]} postfix @param {(name: string) => number} lookUp */
-function evaluate(postfix, lookUp) {
+export function evaluate(postfix, lookUp) {
   /** @type {number[]} */
   const stack = [];
   const pop = () => stack.pop() ?? NaN;

@@ -1,4 +1,4 @@
-/** @import { Pair, Plane, Scene, Window } from "../types.js" */
+/** @import { Pair, Plane, ProblemInfo, Scene, Window } from "../types.js" */
 // The plane of parameter space that the landscape shows.
 import { extent, sum } from "d3-array";
 
@@ -19,6 +19,14 @@ export function planeOf({ info: { parameters }, reply: { slice }, axes }) {
   }
   const [x, y] = axes.map((param) => ({ name: parameters[param], param }));
   return { x, y: parameters.length > 1 ? y : null, at: slice?.at };
+}
+
+/** The two parameters with the furthest to go. @param {ProblemInfo} info @returns {Pair} */
+export function busiestPair({ start, optimum, minima }) {
+  const goal = (optimum ?? minima[0])?.params ?? start;
+  const distance = (/** @type {number} */ k) => Math.abs((goal[k] ?? 0) - start[k]);
+  const [first, second = 1] = [...start.keys()].sort((a, b) => distance(b) - distance(a));
+  return [Math.min(first, second), Math.max(first, second)];
 }
 
 /** @param {Plane} plane @param {(number | null)[]} params @returns {Pair} */

@@ -2,7 +2,9 @@
 // The 3D view's camera. Space is a box: x and y from -1 to 1, and z from 0 to 1.
 
 /** The box's height, where its half-width is 1. */
-const RISE = 1.05;
+const RISE = 1;
+/** The room kept for its floor, whatever the turn, so that the picture does not pulse. */
+const WIDTH = 2.6;
 
 /**
  * The rows of the map from (x, y, z, 1) to pixels across, pixels down, and nearness to the eye.
@@ -10,8 +12,8 @@ const RISE = 1.05;
  */
 export function cameraMatrix({ turn, tilt, zoom }, { left, right, top, bottom }) {
   const [cos, sin, up, flat] = [Math.cos(turn), Math.sin(turn), Math.cos(tilt), Math.sin(tilt)];
-  const tall = 2 * Math.SQRT2 * flat + RISE * up;
-  const unit = zoom * Math.min((right - left) / (2 * Math.SQRT2), (bottom - top) / tall);
+  const tall = WIDTH * flat + RISE * up;
+  const unit = zoom * Math.min((right - left) / WIDTH, (bottom - top) / tall);
   const middle = (top + bottom) / 2 + (unit * RISE * up) / 2;
   return [
     [unit * cos, unit * sin, 0, (left + right) / 2],

@@ -34,7 +34,7 @@ function formulaField(problem, info) {
         @keydown=${(/** @type {KeyboardEvent} */ event) => event.key === "Enter" && event.preventDefault()}></textarea>
     </label>
     ${refusal ? fault(refusal) : html`<p class="note">Read as <code>${info.formula?.reading}</code></p>`}
-    <p class="note">Every other name is a parameter. Functions: ${catalog.functions.join(", ")}.</p>
+    <p class="note">Any name you make up is a parameter. You can use pi, e, ${catalog.functions.join(", ")}.</p>
   </div>`;
 }
 

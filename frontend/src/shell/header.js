@@ -1,6 +1,8 @@
 import { html } from "lit-html";
 import { icon, iconButton } from "../controls/icons.js";
 import { menu } from "../controls/menu.js";
+import { exportMenu } from "../export/menu.js";
+import { lessonsButton } from "../lessons/picker.js";
 import { openGallery, problemTitle } from "../panels/gallery.js";
 import { openUpload } from "../panels/upload.js";
 import { dark, projector, toggleDark, toggleProjector } from "../state/appearance.js";
@@ -24,9 +26,11 @@ export const header = () => html`
   </button>
   <nav aria-label="Experiments">
     <button class="quiet" aria-haspopup="dialog" @click=${openUpload}>Your data</button>
+    ${lessonsButton()}
     ${menu("presets", "Tutorials", PRESET_ITEMS)}
     <span class="spacer"></span>
     ${menu("share", "Share", SHARE_ITEMS)}
+    ${exportMenu()}
     <a class="quiet" href="docs">API</a>
   </nav>
   <div class="appearance">

@@ -58,6 +58,7 @@ export function readTheme(scheme, scale = 1) {
     rule: colour("rule"),
     point: colour("point"),
     valley: colour("valley"),
+    slope: colour("slope"),
     peak: colour("peak"),
     contour: colour("contour"),
     runs: Array.from({ length: RUN_COLOURS }, (_, style) => colour(`run-${style}`)),

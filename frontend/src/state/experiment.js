@@ -8,6 +8,9 @@ export const experiment = signal(/** @type {Experiment | null} */ (null));
 /** Counts the user's own edits, each burst of which becomes an entry in the browser's history. */
 export const edits = signal(0);
 
+/** Counts changes to another problem, each of which opens on its finished picture. */
+export const arrivals = signal(0);
+
 const current = () => /** @type {Experiment} */ (experiment.peek());
 const ROW_FIELDS = ["batch_size", "seed", "sampling", "epochs", "steps"];
 const STAND_INS = ["adam", "rmsprop"];
@@ -98,6 +101,7 @@ export function chooseProblem(problem) {
     return { type: (twin && spare.shift()) || type };
   });
   land(problem, optimizers);
+  arrivals.value++;
 }
 
 /** @param {ProblemSpec} problem @param {OptimizerSpec[]} optimizers */

@@ -3,9 +3,10 @@
 import { batch, computed, effect, signal } from "@preact/signals-core";
 import { post, Refusal } from "../api/client.js";
 import { latestOnly } from "../api/latest.js";
+import { busiestPair } from "../geometry/plane.js";
 import { optimizerEntry } from "./catalog.js";
 import { experiment } from "./experiment.js";
-import { INITIAL_VIEW, viewSetting } from "./view.js";
+import { viewSetting } from "./view.js";
 
 /** The last experiment that the server accepted. It stays while a newer one is refused. */
 export const scene = signal(/** @type {Scene | null} */ (null));
@@ -37,8 +38,9 @@ export async function computeScene(wanted, wantedAxes, options = {}) {
     ? known.info
     : await post("/api/problem", { problem }, { signal: options.signal });
   const count = info.parameters.length;
-  const fits = count > 2 && (wantedAxes === "principal" || Math.max(...wantedAxes) < count);
-  const axes = fits ? wantedAxes : INITIAL_VIEW.axes;
+  const fits =
+    count > 2 && wantedAxes && (wantedAxes === "principal" || Math.max(...wantedAxes) < count);
+  const axes = fits ? wantedAxes : busiestPair(info);
   const slice = count > 2 ? axes : undefined;
   const reply = await post("/api/runs", { problem, start, optimizers, slice }, options);
   const resolved = {

@@ -10,8 +10,10 @@ export const INITIAL_VIEW = {
   selected: 0,
   panel: "runs",
   main: "landscape",
-  /** The landscape's plane, where there are more than two parameters. */
-  axes: /** @type {Pair | "principal"} */ ([0, 1]),
+  /** The name of the open lesson, if any. */
+  lesson: "",
+  /** The landscape's plane, where there are more than two parameters; null picks one. */
+  axes: /** @type {Pair | "principal" | null} */ (null),
   /** Null leaves the landscape's window to the problem, and the fit's to the data. */
   window: /** @type {Window | null} */ (null),
   fitWindow: /** @type {Window | null} */ (null),
@@ -20,7 +22,7 @@ export const INITIAL_VIEW = {
   lossScale: /** @type {"log" | "linear" | "gap"} */ ("log"),
   /** The unit of the cursor and of the loss chart: a column of the trajectory. */
   clock: /** @type {"step" | "epoch"} */ ("step"),
-  camera: /** @type {Camera} */ ({ turn: -0.6, tilt: 0.72, zoom: 1 }),
+  camera: /** @type {Camera} */ ({ turn: 0.38, tilt: 0.8, zoom: 1 }),
 };
 
 /** @param {any} value */

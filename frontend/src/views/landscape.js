@@ -72,7 +72,7 @@ function sliceCaption() {
   if (!slice) return nothing;
   const { parameters } = shown().info;
   const axes = scene.value?.axes ?? "principal";
-  /** @param {typeof axes} chosen */
+  /** @param {typeof axes | null} chosen */
   const choose = (chosen) => setView({ axes: chosen, window: null });
   /** @type {[number, string][]} */
   const names = parameters.map((name, k) => [k, name]);
@@ -83,7 +83,7 @@ function sliceCaption() {
         ${select("Parameter up", names, axes[1], (k) => choose([k === axes[0] ? axes[1] : axes[0], k]))}`;
   return html`<span>A slice of ${parameters.length} dimensions;
       <b>${formatNumber(100 * slice.off_plane, 2)}%</b> of the paths lies off it.</span>
-    <span class="tools">${pickers}${toggle("Best plane", principal, (on) => choose(on ? "principal" : [0, 1]))}</span>`;
+    <span class="tools">${pickers}${toggle("Best plane", principal, (on) => choose(on ? "principal" : null))}</span>`;
 }
 
 export function terrainCaption() {

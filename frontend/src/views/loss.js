@@ -1,6 +1,6 @@
 /** @import { View, ViewSettings } from "../types.js" */
 import { html, nothing } from "lit-html";
-import { lossChart } from "../charts/loss.js";
+import { lossChart, lossMeasure } from "../charts/loss.js";
 import { segments } from "../controls/fields.js";
 import { evenlySpread } from "../controls/table.js";
 import { counted, formatNumber } from "../format.js";
@@ -9,11 +9,11 @@ import { seek, setClock } from "../state/cursor.js";
 import { setView } from "../state/view.js";
 import { dragFrom, pointerIn } from "./gestures.js";
 
-/** @type {[ViewSettings["lossScale"], string][]} */
+/** @type {[ViewSettings["lossScale"], string, string?][]} */
 const SCALES = [
   ["linear", "Linear"],
   ["log", "Log"],
-  ["gap", "Gap"],
+  ["gap", "Gap", "The loss above the lowest known, on a log scale"],
 ];
 /** @type {[ViewSettings["clock"], string][]} */
 const CLOCKS = [
@@ -23,9 +23,12 @@ const CLOCKS = [
 
 function tools() {
   const { info, lossScale, clock } = shown();
-  const scales = info.optimum || info.minima.length ? SCALES : SCALES.slice(0, 2);
+  const { log, negative } = lossMeasure(shown());
+  const possible = { linear: true, log: !negative, gap: info.optimum || info.minima.length };
+  const scales = SCALES.filter(([scale]) => possible[scale]);
+  const inUse = possible[lossScale] ? lossScale : log ? "log" : "linear";
   return html`${info.rows ? segments("Time in", CLOCKS, clock, setClock) : nothing}
-    ${segments("Loss scale", scales, lossScale, (scale) => setView({ lossScale: scale }))}`;
+    ${scales.length > 1 ? segments("Loss scale", scales, inUse, (scale) => setView({ lossScale: scale })) : nothing}`;
 }
 
 /** @type {View} */

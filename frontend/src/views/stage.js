@@ -29,6 +29,8 @@ function arrangement() {
   return { onShow: main ? [main, ...(side ? [side] : []), lossView] : [], tabs };
 }
 
+export const viewsOnShow = () => arrangement().onShow;
+
 /** @param {HTMLElement} stage */
 export function buildStage(stage) {
   /** @type {Map<unknown, ReturnType<typeof createCard>>} */
