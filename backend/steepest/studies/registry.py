@@ -8,11 +8,13 @@ import orjson
 from pydantic import BaseModel
 
 from steepest.core.job import Job
+from steepest.specs.checks import CheckReply, CheckRequest
 from steepest.specs.ensembles import EnsembleReply, EnsembleRequest, TuningReply, TuningRequest
 from steepest.specs.grids import GridReply, GridRequest, SweepReply, SweepRequest
 from steepest.specs.problems import ProblemReply, ProblemRequest
 from steepest.specs.runs import RunsReply, RunsRequest, StepsReply, StepsRequest
 from steepest.specs.scripts import ScriptReply
+from steepest.studies.checking.report import check_log
 from steepest.studies.ensembles import compute_ensembles
 from steepest.studies.examples import LINE, LINE_RUNS
 from steepest.studies.grids import compute_grid
@@ -95,5 +97,20 @@ _STUDIES = (
         },
     ),
     Study("scripts", None, write_script, RunsRequest, ScriptReply, {"optimizers": LINE_RUNS}),
+    Study(
+        "checks",
+        None,
+        check_log,
+        CheckRequest,
+        CheckReply,
+        {
+            "problem": {
+                "type": "linear",
+                "data": {"source": "inline", "x": [1, 2, 3, 4], "y": [3, 5, 7, 9]},
+            },
+            "optimizer": {"type": "bgd", "lr": 0.05},
+            "log": "step 0: w=0.0000 b=0.0000\nstep 1: w=1.6000 b=0.6000",
+        },
+    ),
 )
 STUDIES = {study.route: study for study in _STUDIES}

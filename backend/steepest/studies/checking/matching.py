@@ -1,0 +1,200 @@
+"""How much of a log a loop reproduces."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from steepest.core.compiler import Floats, Integers
+from steepest.core.job import Job
+from steepest.core.losses import LOGISTIC, SURFACE
+from steepest.studies.checking.frames import Frame, Reading
+from steepest.studies.checking.layouts import Flags
+from steepest.studies.checking.loops import Loop
+from steepest.studies.checking.tolerance import SWING, Forecast, forecast, restless_swing, widened
+
+_STAGES = (2, 12, 200, None)  # points: most loops are ruled out by the first few
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
+_HUGE = 1e100
+_SATURATED = 16.0  # past this logit, a float32 sigmoid is 1
+
+
+class Style(NamedTuple):
+    """What a loop prints as its loss."""
+
+    scale: float = 1.0
+    penalized: bool = True
+    root: bool = False
+    lags: bool = False
+    saturates: bool = False  # takes the log of a sigmoid that has rounded off
+    unchecked: bool = False  # prints something that cannot be known, such as a batch's loss
+
+    @property
+    def faulty(self) -> bool:
+        return self.lags or self.saturates
+
+
+class Fit(NamedTuple):
+    loop: Loop
+    frame: Frame
+    reading: Reading
+    style: Style
+    agreed: int  # the points reproduced before the first that is not
+    compared: int  # the points that the loop could be followed to
+    expected: (
+        Floats  # at the first wrong point: the loss as it would be printed, and the parameters
+    )
+    wrong: Flags  # which of those differ
+    sharp: bool = True  # whether rounding left the first move clear enough to mean something
+
+    @property
+    def complete(self) -> bool:
+        return self.agreed == self.compared
+
+
+def other_scale(loop: Loop) -> float | None:
+    """The factor that turns mse into half_mse, or back."""
+    objective = loop.problem.objective
+    return None if objective.kind in (LOGISTIC, SURFACE) else 0.5 / objective.weight**2
+
+
+def styles_of(loop: Loop) -> list[Style]:
+    """The plainest first."""
+    other, rows = other_scale(loop), loop.problem.rows
+    scales = [1.0, other] if other else [1.0]
+    scales += [rows * scale for scale in scales if rows > 1]
+    styles = [Style(scale) for scale in dict.fromkeys(scales)]
+    if loop.reported.penalty.any():
+        styles += [style._replace(penalized=False) for style in styles]
+    if other:
+        styles.append(Style(1 / loop.problem.objective.weight, penalized=False, root=True))
+    styles += [style._replace(lags=True) for style in styles]
+    if loop.reported.kind == LOGISTIC:
+        styles += [style._replace(saturates=True) for style in styles]
+    return styles + [Style(unchecked=True)] * loop.stochastic
+
+
+def fit(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None = None) -> Fit | None:
+    """The reading that agrees for longest; None if the loop cannot be followed to any update."""
+    styles = styles or styles_of(loop)
+    alive = [
+        (reading, int(np.searchsorted(reading.steps, loop.last_step, "right")))
+        for reading in frame.readings
+    ]
+    alive = [(r, count) for r, count in alive if count == len(r.steps) or r.steps[:count].any()]
+    fits: list[Fit] = []
+    for stage in _STAGES:
+        if not alive:
+            break
+        cuts = [(reading, count, min(count, stage or count)) for reading, count in alive]
+        steps = np.concatenate([[0], *(reading.steps[:cut] for reading, _, cut in cuts)])
+        kept = np.unique(np.concatenate([steps, np.maximum(steps - 1, 0)]))
+        job.spend(len(cuts) * 1e-4 + 1e-7 * len(steps) * len(frame.start.point))
+        found = _compare_all(loop, frame, forecast(loop, frame.start, kept, job), cuts, styles, job)
+        fits += [each for each, cut in zip(found, cuts, strict=True) if not _goes_on(each, cut[2])]
+        alive = [cut[:2] for each, cut in zip(found, cuts, strict=True) if _goes_on(each, cut[2])]
+    return max(fits, key=merit, default=None)
+
+
+def _goes_on(found: Fit, cut: int) -> bool:
+    return found.agreed == cut < found.compared
+
+
+def merit(found: Fit) -> tuple[bool, int, bool, bool, int]:
+    style = found.style
+    right = -int(found.wrong.sum())
+    return found.complete, found.agreed, not style.faulty, not style.unchecked, right
+
+
+def _compare_all(
+    loop: Loop,
+    frame: Frame,
+    calm: Forecast,
+    cuts: list[tuple[Reading, int, int]],
+    styles: list[Style],
+    job: Job,
+) -> list[Fit]:
+    def against(path: Forecast) -> list[Fit]:
+        return [_compare(loop, frame, path, *cut, styles) for cut in cuts]
+
+    found = against(calm)
+    settled = any(
+        each.agreed == cut[2] and not (each.style.faulty or each.style.unchecked)
+        for each, cut in zip(found, cuts, strict=True)
+    )
+    if settled or not loop.adaptive or loop.truncates:
+        return found
+    # Measuring the swings is slow, so first see whether the widest possible would help.
+    widest = np.full_like(calm.values[:, 1:], SWING * abs(loop.rate))
+    hopes = against(widened(calm, loop, frame.start, widest, job))
+    if all(hope.agreed == each.agreed for hope, each in zip(hopes, found, strict=True)):
+        return found
+    swing = restless_swing(calm, loop, frame.start, job)
+    return against(widened(calm, loop, frame.start, swing, job))
+
+
+def _compare(
+    loop: Loop,
+    frame: Frame,
+    path: Forecast,
+    reading: Reading,
+    count: int,
+    cut: int,
+    styles: list[Style],
+) -> Fit:
+    log, steps = reading.log, reading.steps[:cut]
+    seen, margins, at = log.values[:cut], log.margins[:cut], np.searchsorted(path.step, steps)
+    # A log in float32 overflows long before ours does. One that holds a larger number is not such.
+    sizes = np.abs(seen[:, log.printed])
+    ceiling = 1e300 if (sizes[np.isfinite(sizes)] > _FLOAT32_MAX).any() else _FLOAT32_MAX
+    tame = np.abs(path.values).max(axis=1) * 8 * max(1, loop.problem.rows) < ceiling
+    may_break = ~np.logical_and.accumulate(tame)[at]
+    runaway = ~(sizes < _HUGE).all(axis=1)
+
+    def agree(column: int | slice, value: Floats, slack: Floats, excused: Flags) -> Flags:
+        near = np.abs(seen[:, column] - value) <= margins[:, column] * (1 + 1e-9) + slack
+        near = np.where(np.isfinite(value), near, runaway[:, None])
+        return np.where(np.isfinite(seen[:, column]), near, excused[:, None])
+
+    expected = path.values[at]
+    right = agree(slice(None), expected, path.slack[at], may_break) | ~log.printed
+    params_agreed = _leading(right[:, 1:].all(axis=1))
+    best, has_params = (-1, styles[0], expected[:, 0], right[:, 0]), bool(log.places)
+    for style in styles if log.has_loss else ():
+        # Without parameters beside it, a lagging loss is only another way to count the steps.
+        if (style.lags or style.unchecked) and not has_params:
+            continue
+        source = np.searchsorted(path.step, np.maximum(steps - 1, 0)) if style.lags else at
+        value, slack = _printed_loss(loop, path, source, style)
+        excused = may_break | (style.saturates & (path.logits[source] > _SATURATED))
+        good = agree(slice(1), value[:, None], slack[:, None], excused)[:, 0]
+        good |= (style.lags & (steps == 0)) | (style.unchecked & np.isfinite(seen[:, 0]))
+        if (agreed := min(_leading(good), params_agreed + 1)) > best[0]:
+            best = agreed, style, value, good
+        if agreed == min(cut, params_agreed + 1):
+            break
+    _, style, expected[:, 0], right[:, 0] = best
+    agreed = _leading(right.all(axis=1))
+    where = min(agreed, cut - 1)
+    sharp = _is_sharp(path, at[steps > 0][:1])
+    return Fit(loop, frame, reading, style, agreed, count, expected[where], ~right[where], sharp)
+
+
+def _leading(flags: Flags) -> int:
+    return len(flags) if flags.all() else int(flags.argmin())
+
+
+def _printed_loss(loop: Loop, path: Forecast, at: Integers, style: Style) -> tuple[Floats, Floats]:
+    value, slack = path.values[at, 0], style.scale * path.slack[at, 0]
+    if style.scale != 1 or not style.penalized:
+        penalty = path.values[at, 1:] ** 2 @ loop.reported.penalty / 2
+        value = style.scale * (value - penalty) + style.penalized * penalty
+    if style.root:
+        value = np.sqrt(np.abs(value))
+        slack = np.fmin(np.sqrt(slack), slack / value)
+    return value, slack
+
+
+def _is_sharp(path: Forecast, first: Integers) -> bool:
+    move = np.abs(path.values[first, 1:] - path.values[0, 1:]).max(initial=0)
+    rounding = path.slack[first, 1:].max(initial=0) - 4 * path.slack[0, 1:].max()
+    return not rounding > 0.2 * move > 0

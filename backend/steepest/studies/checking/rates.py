@@ -1,0 +1,87 @@
+"""Finds the learning rate at which the right loop reproduces a log."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from steepest.core.compiler import Floats
+from steepest.core.job import Job
+from steepest.studies.checking.frames import Frame, Reading
+from steepest.studies.checking.loops import Loop
+from steepest.studies.checking.matching import Fit, Style, fit, other_scale
+
+_SCAN = np.geomspace(1e-5, 1e5, 241)  # times the rate that was meant
+_ZOOM = np.linspace(-1, 1, 13)
+_VALLEYS = 4
+_FIRST_POINTS = 6
+_HOPELESS = 300  # times the tolerance
+
+
+def shortened(rate: float) -> Iterator[float]:
+    """The rate to one digit, to two, and so on: people type short numbers."""
+    yield from dict.fromkeys(float(f"{rate:.{digits}g}") for digits in range(1, 9))
+
+
+def fit_rate(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None) -> Fit | None:
+    for reading in frame.readings:
+        log, alone = reading.log, frame._replace(readings=[reading])
+        scales = [1.0] if log.places else [1.0, other_scale(loop), loop.problem.rows]
+        for scale in filter(None, scales):
+            search = _Search(loop, alone, reading, scale, job)
+            for rate in search.candidates():
+                found = fit(loop.at_rate(rate), alone, job, styles)
+                if found and found.complete and found.sharp:
+                    return found
+    return None
+
+
+class _Search:
+    def __init__(self, loop: Loop, frame: Frame, reading: Reading, scale: float, job: Job) -> None:
+        self.loop, self.start, self.job, log = loop, frame.start, job, reading.log
+        # The parameters say more than the loss, and are the same however that is printed.
+        self.columns = [1 + place for place in log.places] or [0]
+        seen = log.values[:, self.columns] / scale
+        usable = (np.abs(seen) < 1e100).all(axis=1) & (reading.steps <= loop.last_step)
+        self.steps, self.seen = reading.steps[usable], seen[usable]
+        size = np.abs(self.seen).max(axis=1, keepdims=True)
+        self.margins = log.margins[usable][:, self.columns] / scale + 1e-6 * size + 1e-300
+
+    def misfits(self, rates: Floats, points: int) -> Floats:
+        """The worst error at each rate, in tolerances; large errors count by their logarithm."""
+        seen, margins = self.seen[:points], self.margins[:points]
+        starts = np.tile(self.start.point, (rates.size, 1))
+        runs = self.loop.run(starts, rates.ravel(), self.steps[:points], self.job)
+        ours = np.nan_to_num(np.arcsinh(runs[:, :, self.columns] / margins), nan=800, posinf=800)
+        errors = np.abs(ours - np.arcsinh(seen / margins)) * np.hypot(1, seen / margins)
+        # The sum breaks ties where one number that no rate can move is the worst.
+        return np.asarray(errors.max(axis=(1, 2)) + 1e-3 * errors.mean(axis=(1, 2))).reshape(
+            rates.shape
+        )
+
+    def zoom(self, rates: Floats, width: float, points: int, rounds: int) -> tuple[Floats, Floats]:
+        for _ in range(rounds):
+            grid = rates[:, None] * np.exp(width * _ZOOM)
+            misfits = self.misfits(grid, points)
+            rates, width = grid[np.arange(len(grid)), misfits.argmin(axis=1)], width / 6
+        return rates, misfits.min(axis=1)
+
+    def candidates(self) -> Iterator[float]:
+        if not self.steps.any():
+            return
+        rates = abs(self.loop.rate) * _SCAN
+        if self.steps[0] == 0 and self.misfits(rates[:1], 1)[0] > _HOPELESS:
+            return
+        misfits = self.misfits(rates, _FIRST_POINTS)
+        padded = np.pad(misfits, 1, constant_values=np.inf)
+        valleys = np.flatnonzero((misfits < padded[:-2]) & (misfits <= padded[2:]))
+        rates = rates[valleys[np.argsort(misfits[valleys])[:_VALLEYS]]]
+        if not len(rates):
+            return
+        rates, misfits = self.zoom(rates, np.log(_SCAN[1] / _SCAN[0]), _FIRST_POINTS, 8)
+        # A start read from the log is itself rounded, and the error that brings may be large.
+        hopeless = _HOPELESS if self.start.blur is None else _HOPELESS**2
+        for rate, misfit in sorted(zip(rates.tolist(), misfits, strict=True), key=lambda p: p[1]):
+            if misfit < hopeless:
+                yield from shortened(rate)
+            if misfit < 3 and len(self.steps) > _FIRST_POINTS:  # later points pin it down further
+                yield from shortened(float(self.zoom(np.array([rate]), 0.5, 2000, 9)[0][0]))
