@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-SEEDS = 400
+SEEDS = 2000
 
 
 def changed(experiment, changes):
@@ -103,12 +103,12 @@ def test_batches(lesson):
     batch, stochastic, mini = lesson.before
     assert {run["trajectory"]["epoch"][-1] for run in lesson.before + lesson.after} == {5}
     large, small = (lesson.final_losses(e, 2) for e in (lesson.opening, lesson.moved))
-    assert small.max() < large.min()
+    assert small.max() < large.min()  # whatever the seed
     assert lesson.answer == "Lower"
     lesson.says(
         f"Batch makes {batch['steps']} and ends at a loss of {loss(batch):.0f}",
-        f"make {mini['steps']} steps and reach about {np.median(large):.0f}",
-        f"make {lesson.after[2]['steps']} and reach about {np.median(small):.0f}",
+        f"make {mini['steps']} steps and reach {loss(mini):.0f}",
+        f"make {lesson.after[2]['steps']} and reach {loss(lesson.after[2]):.0f}",
     )
     losses = np.array(stochastic["trajectory"]["loss"])
     assert losses[2 * 101] < np.median(large)
@@ -169,24 +169,23 @@ def test_noise_floor(lesson):
     floor = gap(lesson.opening)
     assert gap(lesson.opening, steps=4000) == pytest.approx(floor, rel=0.15)
     assert gap(lesson.opening, lr=0.01) == pytest.approx(floor / 2, rel=0.15)
-    lesson.says(f"about {floor:.1f} above", f"from {floor:.1f} to {gap(lesson.moved):.2f}")
+    lesson.says(f"about {floor:.1g} above", f"from {floor:.1g} to {gap(lesson.moved):.2f}")
     assert loss(lesson.after[0]) - lowest < (loss(lesson.before[0]) - lowest) / 5
     assert lesson.answer == "Much lower"
 
 
 def test_ravine(lesson):
-    steps = {gamma: lesson.runs(lesson.at(gamma))[1]["steps"] for gamma in (0.2, 0.7, 0.95)}
-    assert lesson.answer == str(min(steps, key=steps.get)) == str(lesson.move["to"])
-    plain = lesson.before[0]["steps"]
-    assert steps[0.95] > plain
+    plain, gentle, heavy = (run["steps"] for run in (*lesson.before, lesson.after[1]))
+    assert gentle < plain < heavy
+    assert lesson.answer == "More than plain descent"
     condition = lesson.ask("problem", lesson.opening)["curvature"]["condition"]
     lesson.says(
         f"{condition:.0f} times more curved",
         f"{plain} steps to a loss",
-        f"takes {steps[0.7]} steps",
-        f"0.95 takes {steps[0.95]},",
+        f"takes {gentle}.",
+        f"takes {heavy} steps",
     )
-    swings = np.abs(path(lesson.runs(lesson.at(0.95))[1])[:, 1])
+    swings = np.abs(path(lesson.after[1])[:, 1])
     shrinkage = (swings[200:240].max() / swings[:40].max()) ** (1 / 200)
     assert shrinkage == pytest.approx(math.sqrt(0.95), rel=0.003)
 
@@ -237,13 +236,14 @@ def test_adam(lesson):
     assert np.abs(path(adam)[1] - path(adam)[0]) == pytest.approx([0.3, 0.3])
     assert path(steep_adam) == pytest.approx(path(adam), abs=1e-6)
     assert lesson.answer == "Nothing"
-    assert verdict(plain) != "diverging" == verdict(steep_plain)
-    turned = (f"0.05(x - y)^2 + {wall / 2}(x + y)^2" for wall in (5, 50))
+    assert (path(plain)[:, 1] > 0).all()
+    assert (np.diff(np.sign(path(steep_plain)[:, 1])) != 0).all()
+    turned = (f"0.05(x - y)^2 + {wall / 2}(x + y)^2" for wall in (0.5, 5))
     gentle, steep = (
         path(lesson.runs(changed(lesson.opening, {"problem.formula": formula}))[1])
         for formula in turned
     )
-    assert np.abs(gentle - steep).max() > 1
+    assert np.abs(gentle - steep).max() > 0.5
 
 
 def test_race(lesson):

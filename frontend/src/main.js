@@ -31,7 +31,10 @@ if (embedded) {
   mountWithScene("header", header);
   mountWithScene("sidebar", sidebar);
   mountWithScene("verdict", verdict);
-  mount(region("dialogs"), () => html`${galleryDialog()}${uploadDialog()}${lessonsDialog()}${exportDialog()}`);
+  mount(
+    region("dialogs"),
+    () => html`${galleryDialog()}${uploadDialog()}${lessonsDialog()}${exportDialog()}`,
+  );
   acceptFiles();
 }
 followAddress();

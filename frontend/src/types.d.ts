@@ -85,7 +85,12 @@ export type View = {
   attach?: (element: HTMLElement, frame: () => Frame, repaint: () => void) => void;
 };
 
-export type Panel = { id: string; title: string; template: () => unknown; available?: () => boolean };
+export type Panel = {
+  id: string;
+  title: string;
+  template: () => unknown;
+  available?: () => boolean;
+};
 
 declare global {
   /** The address of KaTeX's style sheet, set by the build. */

@@ -1,0 +1,118 @@
+/** @import { Panel, Schemas } from "../types.js" */
+/** @import { Lesson } from "./state.js" */
+// The open lesson: predict, move, and see why.
+import { html, nothing } from "lit-html";
+import { live } from "lit-html/directives/live.js";
+import { fault, segments } from "../controls/fields.js";
+import { iconButton } from "../controls/icons.js";
+import { numberField } from "../controls/number.js";
+import { formatNumber } from "../format.js";
+import { faults } from "../state/scene.js";
+import { INITIAL_VIEW, setView } from "../state/view.js";
+import { begin } from "./picker.js";
+import { advance, intact, lesson, lessons, move, progress, settingAt } from "./state.js";
+
+/** @param {Schemas["Dial"]} dial */
+function dialControl({ title, field, slider, integer = false, to }) {
+  /** Only the server can judge a typed value, and it never sees the view's. @param {any} value */
+  function set(value) {
+    const inRange = Math.max(slider.min, Math.min(slider.max, Math.round(value)));
+    const chosen = field.startsWith("view.") ? inRange : value;
+    if (value !== undefined && !Number.isNaN(chosen)) move({ [field]: chosen });
+  }
+  const control = { title, description: title, slider, integer, default: null, range: {} };
+  return html`${numberField(control, settingAt(field), set)}
+    <button class="outlined" @click=${() => set(to)}>Set it to ${formatNumber(to)}</button>`;
+}
+
+/** @param {Schemas["Switch"]} choice */
+function switchControl({ title, options }) {
+  const chosen = options.find(({ changes }) =>
+    Object.entries(changes).every(([path, value]) => settingAt(path) === value),
+  );
+  /** @type {[typeof chosen, string][]} */
+  const labelled = options.map((option) => [option, option.label]);
+  return html`${chosen?.listing ? html`<pre tabindex="0" role="group" aria-label="The loop"><code>${chosen.listing}</code></pre>` : nothing}
+    ${segments(title, labelled, chosen, (option) => option && move(option.changes))}`;
+}
+
+/** @param {Lesson} open */
+function moveStep(open) {
+  if (!intact(open)) {
+    return html`<p>The experiment has changed since the lesson began.</p>
+      <button class="outlined" @click=${() => begin(open)}>Start the lesson again</button>`;
+  }
+  return html`${open.move.type === "dial" ? dialControl(open.move) : switchControl(open.move)}
+    ${fault(faults.value[0]?.msg)}`;
+}
+
+/** The state that the question asks about. @param {Lesson["move"]} asked */
+const target = (asked) =>
+  asked.type === "dial" ? { [asked.field]: asked.to } : asked.options[1].changes;
+
+/** @param {Lesson} open */
+function prediction({ question, choices, answer }) {
+  const { guess, revealed } = progress.value;
+  return html`<fieldset ?disabled=${revealed}>
+    <legend>${question}</legend>
+    ${choices.map(
+      (words, k) => html`<label class=${revealed && k === answer ? "choice right" : "choice"}>
+        <input type="radio" name="prediction" .checked=${live(k === guess)} @change=${() => advance({ guess: k })}>
+        ${words}
+      </label>`,
+    )}
+  </fieldset>`;
+}
+
+/** @param {Lesson} open */
+function explanation(open) {
+  const { guess, revealed } = progress.value;
+  function reveal() {
+    if (intact(open)) move(target(open.move));
+    advance({ revealed: true });
+    document.getElementById("lesson-answer")?.focus();
+  }
+  if (!revealed) return html`<button class="primary" @click=${reveal}>Show the answer</button>`;
+  const lead =
+    guess < 0
+      ? "The answer:"
+      : guess === open.answer
+        ? "As you predicted:"
+        : "Not quite. The answer:";
+  return html`<div id="lesson-answer" tabindex="-1">
+    <p class="answer">${lead} <b>${open.choices[open.answer]}</b></p>
+    <p>${open.explanation}</p>
+  </div>`;
+}
+
+function template() {
+  const open = /** @type {Lesson} */ (lesson.value);
+  const position = lessons.value.indexOf(open);
+  const [previous, next] = [lessons.value[position - 1], lessons.value[position + 1]];
+  const leave = () => setView({ lesson: INITIAL_VIEW.lesson, panel: INITIAL_VIEW.panel });
+  return html`<article class=${progress.value.revealed ? "lesson" : "lesson predicting"} aria-labelledby="lesson-title">
+    <div class="row">
+      <small>Lesson ${position + 1} of ${lessons.value.length}</small>
+      <span class="tools">
+        ${iconButton("back", "Previous lesson", () => begin(previous), { disabled: !previous })}
+        ${iconButton("forward", "Next lesson", () => begin(next), { disabled: !next })}
+        ${iconButton("close", "Leave the lesson", leave)}
+      </span>
+    </div>
+    <h2 id="lesson-title" tabindex="-1">${open.title}</h2>
+    <p>${open.setup}</p>
+    <h3>Predict</h3>
+    ${prediction(open)}
+    <h3>Try it</h3>
+    ${moveStep(open)}
+    ${explanation(open)}
+  </article>`;
+}
+
+/** @type {Panel} */
+export const lessonPanel = {
+  id: "lesson",
+  title: "Lesson",
+  template,
+  available: () => Boolean(lesson.value),
+};
