@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from browser.lab import Lab
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 15_000
 
 
 @pytest.fixture(scope="package")

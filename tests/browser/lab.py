@@ -180,3 +180,12 @@ class Lab:
 
     def says(self, selector, text):
         expect(self.page.locator(selector)).to_contain_text(text)
+
+    def until(self, condition):
+        """Waits for a JavaScript function to be true. Playwright's own wait needs `eval`."""
+        self.page.evaluate(f"""async () => {{
+          for (const deadline = Date.now() + 30000; !({condition})(); ) {{
+            if (Date.now() > deadline) throw new Error("The condition never came true.");
+            await new Promise(requestAnimationFrame);
+          }}
+        }}""")

@@ -1,0 +1,71 @@
+"""Prints how quickly the built page repaints: `python -m browser.measure_repaints` in tests/."""
+
+import shutil
+from statistics import median, quantiles
+
+from playwright.sync_api import sync_playwright
+
+from browser.lab import fragment
+from servers import serve
+
+SLIDE = """async () => {
+  const slider = document.querySelector("[aria-label='Learning rate slider']");
+  const context = document.querySelector("#landscape canvas.trails").getContext("2d");
+  const times = [];
+  for (let move = 0; move < 60; move++) {
+    await new Promise((resume) => setTimeout(resume, 60));
+    await new Promise(requestAnimationFrame);
+    const began = performance.now();
+    await new Promise((painted) => {
+      context.clearRect = function (...box) {
+        delete this.clearRect;
+        this.clearRect(...box);
+        setTimeout(painted);
+      };
+      slider.value = 90 + move;
+      slider.dispatchEvent(new Event("input"));
+    });
+    times.push(performance.now() - began);
+  }
+  return times;
+}"""
+
+PLAY = """async () => {
+  document.querySelector("[aria-label=Play]").click();
+  const times = [];
+  let before = await new Promise(requestAnimationFrame);
+  while (document.querySelector("[aria-label=Pause]")) {
+    const now = await new Promise(requestAnimationFrame);
+    times.push(now - before);
+    before = now;
+  }
+  return times.slice(0, -1);
+}"""
+
+LONG_RUNS = [{"type": "sgd", "steps": 10_000, "lr": 0.01, "seed": seed} for seed in range(8)]
+
+
+def main():
+    with serve() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+        def times(link, script):
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.goto(f"{server.url}/{link}")
+            page.wait_for_selector(".handle")
+            page.wait_for_timeout(1000)
+            return page.evaluate(script)
+
+        slides = times("", SLIDE)
+        print(
+            f"slider to paint: median {median(slides):.0f} ms, p95 {quantiles(slides, n=20)[-1]:.0f} ms"
+        )
+        frames = times(fragment({"optimizers": LONG_RUNS}), PLAY)
+        late = sum(time > 25 for time in frames)
+        print(
+            f"8 runs of 10,000 steps: {late} of {len(frames)} frames late, worst {max(frames):.0f} ms"
+        )
+
+
+if __name__ == "__main__":
+    main()
