@@ -1,3 +1,5 @@
+import json
+
 import httpx
 import pytest
 from hypothesis import settings
@@ -30,5 +32,26 @@ def post(api):
         response = api.post(f"/api/{route}", json=request)
         assert response.status_code == 200, response.text
         return response.json()
+
+    return send
+
+
+@pytest.fixture(scope="session")
+def run(post):
+    """The one run of an optimizer spec."""
+    return lambda optimizer, **request: post("runs", optimizers=[optimizer], **request)["runs"][0]
+
+
+@pytest.fixture(scope="session")
+def refused(api):
+    """Post a request that must get a 422, and return the dotted path and message of its fault."""
+
+    def send(route, **request):
+        response = api.post(f"/api/{route}", content=json.dumps(request))
+        assert response.status_code == 422, response.text
+        fault = response.json()["detail"][0]
+        assert set(fault) == {"loc", "msg", "type"}
+        assert fault["loc"][0] == "body"
+        return ".".join(map(str, fault["loc"][1:])), fault["msg"]
 
     return send

@@ -29,7 +29,7 @@ def free_port():
 
 @contextmanager
 def serve(port=None, *, command=(*STEEPEST, "serve"), popen=None, **env):
-    """Keyword arguments are environment variables. Uploads go to a new folder unless one is named."""
+    """Keywords are environment variables. Uploads go to a new folder unless one is named."""
     port = port or free_port()
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "server.log")

@@ -14,7 +14,7 @@ from steepest.api.computing import JSON, add_studies
 from steepest.api.errors import DOCUMENTED, install_error_handlers
 from steepest.api.guards import guarded
 from steepest.api.page import serve_page
-from steepest.core.descent import warm_up
+from steepest.core.warming import warm_up
 from steepest.settings import Settings
 from steepest.specs.catalog import Catalog, Health
 from steepest.specs.lessons import LessonsReply
@@ -22,11 +22,14 @@ from steepest.studies.catalog import build_catalog
 from steepest.studies.lab import Lab
 from steepest.studies.lessons import read_lessons
 from steepest.studies.registry import encode
+from steepest.tables.reading import read_table
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     warm_up()
+    # Loads the table reader's libraries, which would double the time of the first upload.
+    read_table("x,é\n1,2\n".encode("cp1252"), max_rows=9, max_columns=9)
     app.state.catalog = encode(build_catalog(app.state.lab))
     gc.freeze()  # the compiler leaves many objects behind, which each collection would walk
     yield

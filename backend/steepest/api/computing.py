@@ -67,7 +67,7 @@ async def _respond(study: Study, request: Request) -> Response:
     except DeferredError:
         pass
     work = asyncio.create_task(computation.queued(state.admission))
-    departure = asyncio.create_task(request.receive())
+    departure = asyncio.ensure_future(request.receive())
     handed_over = False
     try:
         # A refusal comes early, and should have its own status, so a stream waits a moment first.

@@ -58,8 +58,11 @@ def install_error_handlers(app: FastAPI) -> None:
             413: (
                 "body",
                 "too_large",
-                f"A JSON body may hold {limits.max_body_bytes:,} bytes (max_body_bytes) and an upload "
-                f"{limits.max_upload_bytes:,} (max_upload_bytes). Send less, or upload the table to /api/datasets.",
+                (
+                    f"A JSON body may hold {limits.max_body_bytes:,} bytes (max_body_bytes) and an"
+                    f" upload {limits.max_upload_bytes:,} (max_upload_bytes). Send less, or upload"
+                    " the table to /api/datasets."
+                ),
             ),
         }.get(
             error.status_code,

@@ -1,6 +1,6 @@
 """Serves the built page."""
 
-import os
+from contextlib import suppress
 from pathlib import Path
 
 from fastapi import FastAPI, Response
@@ -25,12 +25,12 @@ class _BuiltFiles(StaticFiles):
             raise NotFoundError(
                 "The page has not been built. Run `make run` in the checkout.", "path"
             )
-        packed = "gzip" in Headers(scope=scope).get("accept-encoding", "") and os.path.isfile(
-            f"{STATIC}/{path}.gz"
-        )
-        response = await super().get_response(path + ".gz" * packed, scope)
-        if packed:
-            response.headers["content-encoding"] = "gzip"
+        response = None
+        if "gzip" in Headers(scope=scope).get("accept-encoding", ""):
+            with suppress(HTTPException):
+                response = await super().get_response(f"{path}.gz", scope)
+                response.headers["content-encoding"] = "gzip"
+        response = response or await super().get_response(path, scope)
         # Assets are named after their content, so they never change.
         response.headers["cache-control"] = (
             "max-age=31536000, immutable" if path.startswith("assets") else "no-cache"

@@ -8,8 +8,8 @@ from typing import TypeVar
 import typer
 from pydantic import ValidationError
 
-from steepest.core.descent import is_compiled, warm_up
 from steepest.core.job import Job
+from steepest.core.warming import warm_up
 from steepest.errors import SteepestError
 from steepest.settings import Settings
 from steepest.specs.faults import faults_of
@@ -38,11 +38,8 @@ def read_settings() -> Settings:
 
 
 def get_ready() -> None:
-    if not is_compiled():
-        typer.echo(
-            "Compiling the core for this computer. It takes about 15 seconds, once.", err=True
-        )
-    warm_up()
+    notice = "Compiling the core for this computer. It takes 10 to 20 seconds, once."
+    warm_up(lambda: typer.echo(notice, err=True))
 
 
 def with_progress(job: Job, work: Callable[[], T]) -> T:

@@ -35,8 +35,7 @@ def _cache_folder() -> Path:
     return folder
 
 
-CACHE_FOLDER = _cache_folder()
-numba.config.CACHE_DIR = str(CACHE_FOLDER)
+numba.config.CACHE_DIR = str(_cache_folder())
 
 # Kernels allocate nothing, so they need no reference counts; x / 0 gives inf, as in NumPy.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
@@ -80,7 +79,7 @@ def invoke(handle: Any, slots: Floats, step: int, factor: float) -> bool:
     return bool(handle(pointer, slots.shape[1], step, factor))
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _call_address(_: Any, address: Any, slots: Any, step: Any, factor: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         array = context.make_array(slots)(context, builder, args[1])
@@ -100,7 +99,7 @@ def prefetch(table: Floats, position: int) -> None:
     """Ask the processor to start loading `table.flat[position]`. It changes no result."""
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _prefetch_element(_: Any, table: Any, position: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = builder.gep(context.make_array(table)(context, builder, args[0]).data, [args[1]])

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from steepest.core import loop
-from steepest.core.compiler import CACHE_FOLDER, Floats, Integers
-from steepest.core.evaluator import INSTRUCTION
+from steepest.core.compiler import Floats, Integers
 from steepest.core.job import Job
 from steepest.core.loop import Plan, Record, step_loop
-from steepest.core.losses import LEAST_SQUARES, Objective
+from steepest.core.losses import Objective
 from steepest.core.optimizers import OPTIMIZERS, Optimizer
-from steepest.core.sampling import ALL_ROWS, REPLAY, SHUFFLE, Sampler, copy_batches
+from steepest.core.registers import first_temporary
+from steepest.core.sampling import ALL_ROWS, REPLAY, Sampler, copy_batches
 from steepest.core.schedules import CONSTANT
 from steepest.core.update import compile_rule
 
@@ -79,10 +79,16 @@ def run_seconds(
     row = row_seconds(objective, side_by_side) + (
         0 if side_by_side else 3e-9 if rows < 1e4 else 5e-8
     )
-    looks = steps + 1 if stop_loss > -math.inf else kept
+    looks = steps + 1 if stop_loss > -math.inf or objective.watch else kept
     return float(
         steps * (batch_size * row + update) + looks * full + (0 if side_by_side else 4e-10 * rows)
     )
+
+
+def _most_lanes(objective: Objective) -> int:
+    """Enough to fill the vector units, and few enough for the cache and for a prompt stop."""
+    fitting = 144 if len(objective.penalty) <= 8 else 32
+    return max(1, min(fitting, int(0.1 / loss_seconds(objective, True))))
 
 
 def descend(
@@ -94,7 +100,6 @@ def descend(
     values: Floats = _ONE_RUN,
     kept: Integers = NONE,
     columns: int = 0,
-    watch: bool = False,
     seconds: float = 0.0,
 ) -> Record:
     """One run for each row of `values`, which replace the `varied` places of the vector.
@@ -102,38 +107,21 @@ def descend(
     `seconds` is the estimate for them all. The history has `columns` columns at the `kept` steps.
     """
     runs, size = len(values), len(objective.penalty)
-    # Wide enough to fill the vector units, narrow enough for the cache and for a prompt stop.
-    lanes = (
-        1
-        if runs == 1
-        else max(1, min(runs, 144 if size <= 8 else 32, int(0.1 / loss_seconds(objective, True))))
-    )
-    optimizer = descent.optimizer
+    lanes = 1 if runs == 1 else min(runs, _most_lanes(objective))
+    optimizer, (replayed, batch_ends) = descent.optimizer, descent.replay
     plan = Plan(
         compiled_rule(optimizer), optimizer.decoupled_decay, descent.schedule, descent.sampling,
-        watch, lanes, descent.vector, varied, values, kept,
+        batch_ends, lanes, descent.vector, varied, values, kept,
     )  # fmt: skip
     record = Record(np.zeros((runs, 3 + size)), np.empty((runs, len(kept), columns)))
-    replayed, batch_ends = descent.replay
+    room = (first_temporary(size) + len(objective.code.instructions)) * lanes + len(plan.base)
 
     def work(first: int, last: int) -> None:
         order = replayed if descent.sampling >= REPLAY else np.empty(len(objective.table), np.int64)
-        scratch = np.zeros(objective.register_count * lanes + len(descent.vector) + 8)
-        if lanes > 1:
-            scratch = scratch[
-                -scratch.ctypes.data % 64 // 8 :
-            ]  # vectors must not straddle cache lines
-        step_loop(
-            objective,
-            plan,
-            first,
-            last,
-            order,
-            batch_ends,
-            scratch,
-            record,
-            job.signal(seconds / runs),
-        )
+        scratch = np.zeros(room + 8)
+        if lanes > 1:  # vectors must not straddle cache lines
+            scratch = scratch[-scratch.ctypes.data % 64 // 8 :]
+        step_loop(objective, plan, first, last, order, scratch, record, job.signal(seconds / runs))
 
     threads = min(CORES, runs) if seconds > 0.002 else 1
     if threads == 1:
@@ -184,29 +172,12 @@ def losses_at(
 
 
 def gradients_at(objective: Objective, points: Floats) -> Floats:
-    """The gradient at each point, which is what a step of rate 0 records; NaN where there is none."""
+    """The gradient at each point, as a step of rate 0 records it; NaN where there is none."""
     size = points.shape[1]
     descent, starts = _probe(size, 1)
     values, kept = np.ascontiguousarray(points), np.ones(1, np.int64)
     ends, history = descend(
         objective, descent, Job(), varied=starts, values=values, kept=kept, columns=2 + 2 * size
     )
-    return np.where(ends[:, 1:2] == 1, history[:, 0, 2 + size :], np.nan)
-
-
-def is_compiled() -> bool:
-    return any(CACHE_FOLDER.rglob("*step_loop*.nbc"))
-
-
-def warm_up() -> None:
-    """Compile every kernel, or load it from the cache, so that no request waits for it."""
-    for optimizer in OPTIMIZERS.values():
-        compiled_rule(optimizer)
-    descent = Descent(OPTIMIZERS["sgd"], vector_of({"batch_size": 1}, [0.0]), sampling=SHUFFLE)
-    batches_of(descent, 2, np.ones(1, np.int64))
-    table, no_formula = np.ones((2, 2)), np.zeros(0, INSTRUCTION)
-    descend(
-        Objective(LEAST_SQUARES, table, table, 1.0, np.zeros(1), no_formula, 0, 32, 1, 0),
-        descent,
-        Job(),
-    )
+    gradients = history[:, 0, 2 + size :]
+    return gradients if ends[:, 1].all() else np.where(ends[:, 1:2], gradients, np.nan)

@@ -1,6 +1,9 @@
 """The one evaluator of formulas: it runs a list of instructions over registers, lane by lane."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from steepest.core.compiler import Floats, called, inlined
 
@@ -13,11 +16,22 @@ OPERATIONS = (
     COSH, TANH, ASINH, ACOSH, ATANH, EXP, LOG, SQRT, ABS, SIGN, SIGMOID,
 ) = range(len(OPERATIONS))  # fmt: skip
 
+# Those that are defined everywhere, and do not blow a moderate number up.
+TAME = frozenset((COMBINE, MIN, MAX, SIN, COS, ATAN, TANH, ASINH, ABS, SIGN, SIGMOID))
+
 # COMBINE sets out = k·a·b + m·c, which is all of +, - and ×. The others set out = f(a, b).
 INSTRUCTION = np.dtype(
     [(name, np.uint32) for name in ("code", "out", "a", "b", "c")] + [("k", float), ("m", float)],
     align=True,
 )
+
+
+class Code(NamedTuple):
+    instructions: NDArray[Any]
+    value_count: int  # how many of them the value alone needs
+
+
+NO_CODE = Code(np.zeros(0, INSTRUCTION), 0)
 
 
 @called
@@ -50,9 +64,9 @@ def elementary(code: int, a: float, b: float) -> float:
 
 
 @inlined
-def execute(instructions: Floats, count: int, registers: Floats, lanes: int) -> None:
-    for position in range(count):
-        step = instructions[position]
+def execute(code: Code, with_gradient: bool, registers: Floats, lanes: int) -> None:
+    for position in range(len(code.instructions) if with_gradient else code.value_count):
+        step = code.instructions[position]
         out, a, b, c, k, m = step["out"], step["a"], step["b"], step["c"], step["k"], step["m"]
         if step["code"] == COMBINE:
             for lane in range(lanes):

@@ -262,7 +262,8 @@ class _Parser:
         elif self.words[-1].text == "(" and not re.fullmatch(r"\w_?[0-9]*", text):
             self.fail(
                 word,
-                f"{text!r} is not a function. Put * before the bracket, or use one of: {', '.join(FUNCTIONS)}.",
+                f"{text!r} is not a function. Put * before the bracket, or use one of:"
+                f" {', '.join(FUNCTIONS)}.",
             )
         else:
             self.emit("name", word, text)

@@ -4,7 +4,7 @@ import numpy as np
 
 from steepest.core.compiler import Floats
 from steepest.core.descent import loss_seconds, losses_at
-from steepest.core.evaluator import COMBINE
+from steepest.core.evaluator import COMBINE, TAME
 from steepest.core.formula import Formula, Token
 from steepest.core.job import Job
 from steepest.core.losses import CURVE, SURFACE, Objective
@@ -22,7 +22,7 @@ from steepest.core.program import build_program
 from steepest.core.surfaces import Surface
 
 _NO_ROWS = np.zeros((0, 2))
-_SCOUTED_ROWS, _POLISHED_ROWS = 64, 1000
+_SCOUTED_ROWS, _POLISHED_ROWS, _WATCHED_ROWS = 64, 1000, 1000
 
 
 class Landscape(Problem):
@@ -38,12 +38,18 @@ class Landscape(Problem):
     ) -> None:
         self.surface = surface
         self.program = program = build_program(formula, parameters, curve=len(table) > 0)
-        size, count = len(parameters), len(program.instructions)
-        calls = int(np.count_nonzero(program.instructions["code"] != COMBINE))  # type: ignore[call-overload]
+        size, codes = len(parameters), program.code.instructions["code"]
         objective = Objective(
-            CURVE if len(table) else SURFACE, table, table, weight, np.zeros(size),
-            program.instructions, program.value_count, program.register_count, 2 * count + size, calls,
-        )  # fmt: skip
+            CURVE if len(table) else SURFACE,
+            table,
+            table,
+            weight,
+            np.zeros(size),
+            program.code,
+            arithmetic=2 * len(codes) + size,
+            functions=int(np.count_nonzero(codes != COMBINE)),
+            watch=0 < len(table) <= _WATCHED_ROWS and not TAME.issuperset(codes.tolist()),
+        )
         super().__init__(objective, parameters, np.zeros(size), labels or Labels())
         self.start = np.array(surface.start, float) if surface else self._start_in_domain()
         self._known: list[Minimum] = []
@@ -67,7 +73,7 @@ class Landscape(Problem):
         return next(filter(None, blocks), None)
 
     def scouted(self, job: Job) -> tuple[Floats, Floats]:
-        """Low points all over the landscape and their losses, lowest first: cheap, and not exact."""
+        """Low points all over the landscape and their losses, lowest first. Cheap, not exact."""
         if self._known:
             return np.array([m.params for m in self._known]), np.array(
                 [m.loss for m in self._known]
@@ -132,14 +138,14 @@ class Landscape(Problem):
 
     def shape_near(self, params: Floats, decay: float) -> Shape | None:
         gradients, hessians = derivatives_at(self.objective, params[None])
-        if not np.abs(hessians).max() + np.abs(gradients).max() < 1e150:
+        if not np.vdot(hessians, hessians) + np.vdot(gradients, gradients) < 1e300:
             return None
         values, vectors = np.linalg.eigh(hessians[0])
-        values, directions = values[::-1] + decay, vectors.T[::-1]
+        found, directions = [value + decay for value in values.tolist()[::-1]], vectors.T[::-1]
         # Differences cannot resolve a curvature this far below the largest.
-        floor = 1e-9 * float(np.abs(values).max())
-        curvatures = [value if abs(value) > floor else 0.0 for value in values.tolist()]
-        slopes = (directions @ (gradients[0] + decay * params)).tolist()
+        floor = 1e-9 * max(found[0], -found[-1])
+        curvatures = [value if abs(value) > floor else 0.0 for value in found]
+        slopes = directions.dot(gradients[0] + decay * params if decay else gradients[0]).tolist()
         offsets = [
             slope / (value or floor or 1e-300)
             for slope, value in zip(slopes, curvatures, strict=True)

@@ -34,9 +34,10 @@ def fit_logistic(table: Floats, penalty: Floats, whitening: Floats) -> Floats | 
     bounded = penalty.any() and np.ptp(table[:, -1]) > 0
     for _ in range(100):
         # Whitened, the Hessian starts as the identity. It vanishes only on the way to infinity.
-        if np.linalg.eigvalsh(hessian)[0] < (1e-300 if bounded else 1e-11):
+        curvatures, directions = np.linalg.eigh(hessian)
+        if curvatures[0] < 1e-11 and not bounded:
             return None
-        newton = np.linalg.solve(hessian, gradient)
+        newton = directions @ (gradient @ directions / np.maximum(curvatures, 1e-15))
         if np.abs(newton).max() < 1e-7:
             return params - whitening @ newton
         for length in 0.5 ** np.arange(30):

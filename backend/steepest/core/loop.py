@@ -7,7 +7,7 @@ import numpy as np
 from steepest.core import registers as reg
 from steepest.core.compiler import Floats, Integers, called, inlined, invoke, kernel
 from steepest.core.job import CANCEL, PROGRESS
-from steepest.core.losses import Objective, evaluate
+from steepest.core.losses import Objective, batch_gradient, full_loss
 from steepest.core.sampling import ALL_ROWS, REPLAY, Sampler, next_batch, rewind
 from steepest.core.schedules import CONSTANT, rate_factor
 
@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     decoupled_decay: bool
     schedule: int
     sampling: int
-    watch: bool  # compute the full loss at every step, wanted or not
+    batch_ends: Integers
     max_lanes: int
     base: Floats  # the vector that all runs share...
     varied: Integers  # ...but for these positions,
@@ -41,6 +41,18 @@ class Record(NamedTuple):
 
     ends: Floats  # status, the step it ended or failed at, loss, then the parameters
     history: Floats  # [run, kept point]: loss, parameters, rate factor, gradient, state
+
+
+class _Block(NamedTuple):
+    """The runs that are in the lanes now."""
+
+    sampler: Sampler
+    vector: Floats
+    needs: tuple[bool, bool, bool]
+    registers: Floats
+    slots: Floats
+    record: Record
+    signal: Floats
 
 
 @called
@@ -69,7 +81,7 @@ def _load_lanes(
     for lane in range(registers.shape[1]):
         for column in range(len(plan.varied)):
             vector[plan.varied[column]] = plan.values[first + lane, column]
-        registers[reg.ONE, lane] = 1.0
+        registers[reg.ONE, lane], registers[reg.ODDS, lane] = 1.0, 0.0
         registers[reg.FLOOR, lane], registers[reg.CLIP, lane] = vector[STOP_LOSS], vector[CLIP]
         decays |= vector[DECAY] != 0
         clips |= vector[CLIP] < np.inf
@@ -135,85 +147,72 @@ def _clip_and_decay(registers: Floats, size: int, decoupled: bool, factor: float
 
 @inlined
 def _keep(
-    history: Floats, point: int, column: int, registers: Floats, row: int, count: int, lanes: int
+    history: Floats, point: int, column: int, registers: Floats, row: int, lanes: int
 ) -> None:
-    for k in range(min(count, history.shape[2] - column)):
+    if column < history.shape[2]:
         for lane in range(lanes):
-            history[lane, point, column + k] = registers[row + k, lane]
+            history[lane, point, column] = registers[row, lane]
 
 
 @inlined
-def _advance(
-    objective: Objective,
-    plan: Plan,
-    sampler: Sampler,
-    vector: Floats,
-    needs: tuple[bool, bool, bool],
-    registers: Floats,
-    slots: Floats,
-    record: Record,
-    signal: Floats,
-    lanes: int,
-    size: int,
-) -> None:
-    decays, clips, stops = needs
-    steps, (ends, history), kept = int(vector[STEPS]), record, plan.kept
-    theta = reg.FIRST_SLOT
+def _keep_point(history: Floats, point: int, registers: Floats, lanes: int, size: int) -> None:
+    _keep(history, point, 0, registers, reg.LOSS, lanes)
+    for p in range(size):
+        _keep(history, point, 1 + p, registers, reg.FIRST_SLOT + p, lanes)
+    state = reg.FIRST_SLOT + reg.STATE * size
+    for k in range(history.shape[2] - 2 - 2 * size):
+        _keep(history, point, 2 + 2 * size + k, registers, state + k, lanes)
+
+
+@called
+def _keep_update(history: Floats, point: int, registers: Floats, factor: float, size: int) -> None:
+    for lane in range(len(history)):
+        history[lane, point, 1 + size] = factor
+        for p in range(size):
+            gradient = registers[reg.FIRST_SLOT + reg.GRADIENT * size + p, lane]
+            history[lane, point, 2 + size + p] = gradient
+
+
+@inlined
+def _any_lane_ends(registers: Floats, lanes: int) -> bool:
+    ending = 0
+    for lane in range(lanes):
+        loss = registers[reg.LOSS, lane]
+        ending += 0 if (loss > registers[reg.FLOOR, lane]) & (loss < np.inf) else 1
+    return ending > 0
+
+
+@inlined
+def _advance(objective: Objective, plan: Plan, block: _Block, lanes: int, size: int) -> None:
+    sampler, vector, (decays, clips, stops), registers, slots, (ends, history), signal = block
+    steps, kept = int(vector[STEPS]), plan.kept
     full = sampler.mode == ALL_ROWS
+    # A full-batch gradient brings its loss with it. Otherwise the loss costs a pass of its own.
+    always_look = full or stops or objective.watch
     scheduled = plan.schedule != CONSTANT or vector[WARMUP] > 0
     detailed = history.shape[2] > 1 + size
-    cursor = rewind(sampler)
-    point, wild, done_before = 0, False, signal[PROGRESS]
+    batch = rewind(sampler)
+    point, wild, factor, done_before = 0, False, 1.0, signal[PROGRESS]
     for step in range(steps + 1):
         keep = point < len(kept) and kept[point] == step
         last = step == steps
-        # A full-batch gradient brings its loss with it. Otherwise the loss costs a pass of its own.
-        look = full or keep or last or stops or wild or plan.watch
-        for sampled in range(0 if look else 1, 1 if full or last else 2):
-            if sampled:
-                cursor = next_batch(sampler, cursor, step)
-            low, high = (cursor.low, cursor.high) if sampled else (0, 0)
-            evaluate(
-                objective,
-                sampler.order,
-                low,
-                high,
-                sampled == 1 or (full and not last),
-                registers,
-                lanes,
-                size,
-            )
-            if sampled:
-                break
+        if always_look or keep or last or wild:
+            full_loss(objective, full and not last, registers, lanes, size)
             if keep:
-                _keep(history, point, 0, registers, reg.LOSS, 1, lanes)
-                _keep(history, point, 1, registers, theta, size, lanes)
-                if detailed:
-                    _keep(
-                        history,
-                        point,
-                        2 + 2 * size,
-                        registers,
-                        theta + reg.STATE * size,
-                        reg.MAX_STATE * size,
-                        lanes,
-                    )
+                _keep_point(history, point, registers, lanes, size)
                 point += 1
-            alarms = 1 if wild or last else 0
-            for lane in range(lanes):
-                loss = registers[reg.LOSS, lane]
-                alarms += 0 if (loss > registers[reg.FLOOR, lane]) & (loss < np.inf) else 1
-            if alarms and _retire(plan, registers, ends, step, last) == 0:
+            alarm = wild or last or _any_lane_ends(registers, lanes)
+            if alarm and _retire(plan, registers, ends, step, last) == 0:
                 return
-        factor = 1.0
+        if not full:
+            batch = next_batch(sampler, batch, step)
+            batch_gradient(objective, sampler.order, batch, registers, lanes, size)
         if scheduled:
             factor = rate_factor(
                 plan.schedule, vector[FACTOR], vector[PERIOD], vector[WARMUP], step
             )
         if detailed and point < len(kept) and kept[point] == step + 1:
-            for lane in range(lanes):
-                history[lane, point, 1 + size] = factor
-            _keep(history, point, 2 + size, registers, theta + reg.GRADIENT * size, size, lanes)
+            _keep_update(history, point, registers, factor, size)
         if decays or clips:
             _clip_and_decay(registers, size, plan.decoupled_decay, factor)
         wild = invoke(plan.rule, slots, step + 1, factor)
@@ -230,38 +229,32 @@ def step_loop(
     first: int,
     last: int,
     order: Integers,
-    batch_ends: Integers,
     scratch: Floats,
     record: Record,
     signal: Floats,
 ) -> None:
-    """Run rows first to last of the plan. `signal` takes a request to stop, and counts runs done."""
+    """Run rows first to last of the plan. `signal` asks it to stop, and counts the runs done."""
     size, rows = len(objective.penalty), len(objective.table)
+    slots_end = reg.FIRST_SLOT + reg.SLOTS * size
+    height = slots_end + len(objective.code.instructions)
     vector = scratch[len(scratch) - len(plan.base) :]
     run = first
     while run < last and not signal[CANCEL]:
         lanes = _load_block(plan, run, last, vector)
-        registers = scratch[: objective.register_count * lanes].reshape(
-            objective.register_count, lanes
-        )
-        slots = registers[reg.FIRST_SLOT : reg.FIRST_SLOT + reg.SLOTS * size].reshape(
-            reg.SLOTS, size * lanes
-        )
+        registers = scratch[: height * lanes].reshape(height, lanes)
+        slots = registers[reg.FIRST_SLOT : slots_end].reshape(reg.SLOTS, size * lanes)
         needs = _load_lanes(plan, run, vector, registers)
         batch_size = int(vector[BATCH_SIZE])
         mode = ALL_ROWS if batch_size >= rows and plan.sampling != REPLAY else plan.sampling
-        sampler = Sampler(mode, rows, batch_size, int(vector[SEED]), order, batch_ends)
+        sampler = Sampler(mode, rows, batch_size, int(vector[SEED]), order, plan.batch_ends)
         part = Record(record.ends[run : run + lanes], record.history[run : run + lanes])
+        block = _Block(sampler, vector, needs, registers, slots, part, signal)
         # The same call thrice: each is compiled knowing its sizes, and drops the loops it can.
         if registers.shape[1] == 1 and size == 2:
-            _advance(objective, plan, sampler, vector, needs, registers, slots, part, signal, 1, 2)
+            _advance(objective, plan, block, 1, 2)
         elif registers.shape[1] == 1:
-            _advance(
-                objective, plan, sampler, vector, needs, registers, slots, part, signal, 1, size
-            )
+            _advance(objective, plan, block, 1, size)
         else:
-            _advance(
-                objective, plan, sampler, vector, needs, registers, slots, part, signal, lanes, size
-            )
+            _advance(objective, plan, block, lanes, size)
         run += lanes
         signal[PROGRESS] = run - first

@@ -6,10 +6,11 @@ import numpy as np
 
 from steepest.core import registers as reg
 from steepest.core.compiler import Floats, Integers, inlined, prefetch
-from steepest.core.evaluator import execute
-from steepest.core.sampling import LOOK_AHEAD
+from steepest.core.evaluator import Code, execute
+from steepest.core.sampling import LOOK_AHEAD, Cursor
 
 LEAST_SQUARES, LOGISTIC, CURVE, SURFACE = range(4)
+LOSS, GRADIENT = 1, 2  # flags for what is wanted of a row
 _CACHED = 50_000  # a table of fewer cells stays in the processor's cache
 
 
@@ -19,11 +20,10 @@ class Objective(NamedTuple):
     summary: Floats  # rows with the same total loss: R of [X y] for least squares, else the table
     weight: float  # on the mean over rows: 1, or 0.5 for half_mse
     penalty: Floats  # l2, for each parameter
-    instructions: Floats
-    value_count: int
-    register_count: int
+    code: Code  # a curve's prediction; for other kinds, if there is any, the whole loss
     arithmetic: int  # operations for one row's gradient, by which work is estimated
     functions: int  # likewise, calls of exp, sin and their kind
+    watch: bool = False  # the loss may fail unseen by a batch, so compute it at every step
 
 
 @inlined
@@ -49,79 +49,102 @@ def _compare(kind: int, target: float, want_loss: bool, registers: Floats, lanes
         for lane in range(lanes):
             error = registers[reg.VALUE, lane] - target
             registers[reg.VALUE, lane] = error
-            registers[reg.LOSS, lane] += error * error
+            if want_loss:
+                registers[reg.LOSS, lane] += error * error
         return
     side = 1 - 2 * target
     for lane in range(lanes):
-        # With the margin of the wrong class, exp never overflows and small errors keep their digits.
+        # By the wrong class's margin, exp never overflows and small errors keep their digits.
         wrong = side * registers[reg.VALUE, lane]
         odds = np.exp(-abs(wrong))
         registers[reg.VALUE, lane] = side * (1.0 if wrong > 0 else odds) / (1 + odds)
         if want_loss:
-            registers[reg.LOSS, lane] += (0.0 if wrong < 0 else wrong) + np.log1p(odds)
+            # The loss is max(wrong, 0) + log1p(odds). Logs are slow, so many rows share one.
+            registers[reg.LOSS, lane] += 0.0 if wrong < 0 else wrong
+            registers[reg.ODDS, lane] += odds + odds * registers[reg.ODDS, lane]
 
 
 @inlined
-def evaluate(
+def _add_row(
     objective: Objective,
-    order: Integers,
-    low: int,
-    high: int,
-    want_gradient: bool,
+    table: Floats,
+    row: int,
+    wanted: int,
     registers: Floats,
     lanes: int,
     size: int,
 ) -> None:
-    """With low == high, the full loss and perhaps its gradient; else that of rows order[low:high].
-
-    A batch leaves the loss register meaningless.
-    """
-    kind, full = objective.kind, low == high
-    instruction_count = len(objective.instructions) if want_gradient else objective.value_count
-    if kind == SURFACE:
-        execute(objective.instructions, instruction_count, registers, lanes)
-        return
-    theta = reg.FIRST_SLOT
-    gradient, partial = theta + reg.GRADIENT * size, theta + reg.PARTIAL * size
-    table = objective.summary if full else objective.table
-    width = table.shape[1]
-    _clear(registers, reg.LOSS, 1, lanes)
-    _clear(registers, gradient, size if want_gradient else 0, lanes)
-    for place in range(len(table) if full else high - low):
-        row = place if full else order[low + place]
-        if not full and table.size > _CACHED and low + place + LOOK_AHEAD < len(order):
-            for column in range(0, width + 7, 8):
-                prefetch(table, order[low + place + LOOK_AHEAD] * width + column)
-        if kind == CURVE:
+    gradient, partial = reg.FIRST_SLOT + reg.GRADIENT * size, reg.FIRST_SLOT + reg.PARTIAL * size
+    curve = objective.kind == CURVE
+    if curve:
+        for lane in range(lanes):
+            registers[reg.X, lane] = table[row, 0]
+        execute(objective.code, wanted & GRADIENT != 0, registers, lanes)
+    else:
+        _predict(table, row, size, registers, lanes)
+    _compare(objective.kind, table[row, table.shape[1] - 1], wanted & LOSS != 0, registers, lanes)
+    if wanted & GRADIENT and curve:
+        for p in range(size):
             for lane in range(lanes):
-                registers[reg.X, lane] = table[row, 0]
-            execute(objective.instructions, instruction_count, registers, lanes)
-        else:
-            _predict(table, row, size, registers, lanes)
-        _compare(kind, table[row, width - 1], full, registers, lanes)
-        if want_gradient and kind == CURVE:
-            for p in range(size):
-                for lane in range(lanes):
-                    registers[gradient + p, lane] += (
-                        registers[partial + p, lane] * registers[reg.VALUE, lane]
-                    )
-        elif want_gradient:
-            for p in range(size):
-                feature = table[row, p]
-                for lane in range(lanes):
-                    registers[gradient + p, lane] += feature * registers[reg.VALUE, lane]
+                error = registers[reg.VALUE, lane]
+                registers[gradient + p, lane] += registers[partial + p, lane] * error
+    elif wanted & GRADIENT:
+        for p in range(size):
+            feature = table[row, p]
+            for lane in range(lanes):
+                registers[gradient + p, lane] += feature * registers[reg.VALUE, lane]
 
-    mean = objective.weight / (len(objective.table) if full else high - low)
-    slope = mean if kind == LOGISTIC else 2 * mean
+
+@inlined
+def _finish_gradient(
+    objective: Objective, rows: int, registers: Floats, lanes: int, size: int
+) -> None:
+    mean = objective.weight * (1 if objective.kind == LOGISTIC else 2) / rows
+    gradient = reg.FIRST_SLOT + reg.GRADIENT * size
+    for p in range(size):
+        penalty = objective.penalty[p]
+        for lane in range(lanes):
+            pull = penalty * registers[reg.FIRST_SLOT + p, lane]
+            registers[gradient + p, lane] = mean * registers[gradient + p, lane] + pull
+
+
+@inlined
+def full_loss(
+    objective: Objective, with_gradient: bool, registers: Floats, lanes: int, size: int
+) -> None:
+    if objective.kind != CURVE and len(objective.code.instructions):
+        execute(objective.code, with_gradient, registers, lanes)
+        return
+    _clear(registers, reg.LOSS, 1, lanes)
+    _clear(registers, reg.FIRST_SLOT + reg.GRADIENT * size, size * with_gradient, lanes)
+    wanted = LOSS | GRADIENT * with_gradient
+    rows = len(objective.summary)
+    for row in range(rows):
+        _add_row(objective, objective.summary, row, wanted, registers, lanes, size)
+        if objective.kind == LOGISTIC and (row % 512 == 511 or row == rows - 1):
+            for lane in range(lanes):
+                registers[reg.LOSS, lane] += np.log1p(registers[reg.ODDS, lane])
+                registers[reg.ODDS, lane] = 0.0
+    if with_gradient:
+        _finish_gradient(objective, len(objective.table), registers, lanes, size)
+    mean = objective.weight / len(objective.table)
     for lane in range(lanes):
         registers[reg.LOSS, lane] *= mean
     for p in range(size):
         penalty = objective.penalty[p]
-        if want_gradient:
-            for lane in range(lanes):
-                registers[gradient + p, lane] = (
-                    slope * registers[gradient + p, lane] + penalty * registers[theta + p, lane]
-                )
-        if penalty:
-            for lane in range(lanes):
-                registers[reg.LOSS, lane] += penalty / 2 * registers[theta + p, lane] ** 2
+        for lane in range(lanes if penalty else 0):
+            registers[reg.LOSS, lane] += penalty / 2 * registers[reg.FIRST_SLOT + p, lane] ** 2
+
+
+@inlined
+def batch_gradient(
+    objective: Objective, order: Integers, batch: Cursor, registers: Floats, lanes: int, size: int
+) -> None:
+    table = objective.table
+    _clear(registers, reg.FIRST_SLOT + reg.GRADIENT * size, size, lanes)
+    for place in range(batch.low, batch.high):
+        if table.size > _CACHED and place + LOOK_AHEAD < len(order):
+            for column in range(0, table.shape[1] + 7, 8):
+                prefetch(table, order[place + LOOK_AHEAD] * table.shape[1] + column)
+        _add_row(objective, table, order[place], GRADIENT, registers, lanes, size)
+    _finish_gradient(objective, batch.high - batch.low, registers, lanes, size)

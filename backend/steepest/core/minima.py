@@ -1,5 +1,7 @@
 """Finds the minima of a formula: scouts spread over the landscape, then Newton's method."""
 
+from functools import cache
+
 import numpy as np
 
 from steepest.core import loop
@@ -16,15 +18,20 @@ _LENGTHS = np.array([0, 1, 3, 0.5, 0.2, 0.05, 0.01, 1e-3])
 _SCATTER = np.random.RandomState(0).uniform(-1, 1, (SCOUTS, 100))
 
 
+@cache
+def _stencil(size: int) -> Floats:
+    return np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])
+
+
 def derivatives_at(objective: Objective, points: Floats) -> tuple[Floats, Floats]:
     """Gradients, and Hessians by central differences of the exact gradient."""
     count, size = points.shape
-    nudges = 1e-6 * np.maximum(np.abs(points), 1e-2)[:, :, None]
-    moves, here = nudges * np.eye(size), points[:, None]
-    probes = np.concatenate([here, here + moves, here - moves], axis=1)
+    here = points[:, None]
+    nudges = 1e-6 * np.abs(here) + 1e-8
+    probes = here + nudges * _stencil(size)
     gradients = gradients_at(objective, probes.reshape(-1, size)).reshape(count, -1, size)
-    halves = (gradients[:, 1 : 1 + size] - gradients[:, 1 + size :]) / (4 * nudges)
-    return gradients[:, 0], halves + halves.swapaxes(1, 2)
+    changes = gradients[:, 1 : 1 + size] - gradients[:, 1 + size :]
+    return gradients[:, 0], changes.swapaxes(1, 2) / (2 * nudges)
 
 
 def scout(objective: Objective, start: Floats) -> tuple[Floats, Floats]:
@@ -48,7 +55,7 @@ def scout(objective: Objective, start: Floats) -> tuple[Floats, Floats]:
 
 def polish(objective: Objective, points: Floats, job: Job) -> list[Minimum]:
     """The distinct minima that Newton's method reaches from these points, lowest first."""
-    count, size = points.shape
+    count = len(points)
     if not count:
         return []
     for _ in range(NEWTON_STEPS):

@@ -35,7 +35,7 @@ class Optimizer:
         return tuple(inspect.signature(self.rule).parameters)[3:]
 
     def stable_stride(self, gamma: float) -> float:
-        """The lr × curvature at which a root of the recurrence reaches -1, and steps start to grow."""
+        """The lr × curvature at which a root reaches -1, and steps start to grow."""
         assert self.recurrence
         at_zero, at_one = (1 + sum(self.recurrence(stride, gamma)) for stride in (0, 1))
         return at_zero / (at_zero - at_one)
@@ -137,7 +137,10 @@ OPTIMIZERS: dict[str, Optimizer] = {
         rules.rmsprop,
         (
             _RHO_SQUARE,
-            r"<velocity'> = <gamma> \cdot <velocity> + \dfrac{<gradient>}{\sqrt{<square'>} + <eps>}",
+            (
+                r"<velocity'> = <gamma> \cdot <velocity> + \dfrac{<gradient>}{\sqrt{<square'>} +"
+                r" <eps>}"
+            ),
             _RIDE,
         ),
         "torch.optim.RMSprop(params, lr, alpha=rho, eps=eps, momentum=gamma)",
@@ -150,7 +153,10 @@ OPTIMIZERS: dict[str, Optimizer] = {
         rules.adadelta,
         (
             _RHO_SQUARE,
-            r"\Delta = \dfrac{\sqrt{<move_square> + <eps>}}{\sqrt{<square'> + <eps>}} \cdot <gradient>",
+            (
+                r"\Delta = \dfrac{\sqrt{<move_square> + <eps>}}{\sqrt{<square'> + <eps>}} \cdot"
+                r" <gradient>"
+            ),
             r"<move_square'> = <rho> \cdot <move_square> + (1 - <rho>) \cdot \Delta^2",
             r"<theta'> = <theta> - <lr> \cdot \Delta",
         ),

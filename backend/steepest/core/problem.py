@@ -9,6 +9,7 @@ import numpy as np
 
 from steepest.core.compiler import Floats, Integers
 from steepest.core.descent import NONE
+from steepest.core.evaluator import NO_CODE
 from steepest.core.job import Job
 from steepest.core.losses import LEAST_SQUARES, Objective
 from steepest.core.quadratic import reduce_rows
@@ -80,8 +81,9 @@ class Problem(ABC):
 
     def on_rows(self, rows: Integers) -> Objective:
         table = self.objective.table[rows]
-        summary = reduce_rows(table) if self.objective.kind == LEAST_SQUARES else table
-        return self.objective._replace(table=table, summary=summary)
+        if self.objective.kind == LEAST_SQUARES:
+            return self.objective._replace(table=table, summary=reduce_rows(table), code=NO_CODE)
+        return self.objective._replace(table=table, summary=table)
 
     def sampled(self, count: int) -> Objective:
         """The objective, or an estimate of it, at the cost of no more than `count` rows."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from steepest.core import registers as reg
 from steepest.core.compiler import Floats
-from steepest.core.evaluator import COMBINE, INSTRUCTION, OPERATIONS, elementary
+from steepest.core.evaluator import COMBINE, INSTRUCTION, OPERATIONS, Code, elementary
 from steepest.core.formula import BINARY, Formula, Token, refuse
 
 
@@ -21,7 +21,7 @@ class Term(NamedTuple):
     factors: tuple[int, ...] = ()
 
 
-_ONE = Term(1.0)
+_ZERO, _ONE = Term(0.0), Term(1.0)
 
 
 class _Builder:
@@ -59,6 +59,8 @@ class _Builder:
         )
 
     def add(self, left: Term, right: Term) -> Term:
+        if right == _ZERO or left == _ZERO:
+            return left if right == _ZERO else right
         if left.factors == right.factors:
             return Term(left.coefficient + right.coefficient, left.factors)
         if len(right.factors) == 2:
@@ -83,7 +85,7 @@ class _Builder:
         return Term(1.0, (self.emit(code, self.register(a), self.register(b)),))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Value:
     """Lets the rules of calculus below be written as arithmetic."""
 
@@ -133,7 +135,7 @@ _VALUES: dict[str, Callable[..., _Value]] = {
 
 # The derivative of the result f by each argument. Kinks follow PyTorch: abs and relu have slope 0
 # there, and a tie in min or max shares the gradient equally.
-_SLOPES: dict[str, tuple[Callable[..., _Value | float], ...]] = {
+SLOPES: dict[str, tuple[Callable[..., _Value | float], ...]] = {
     "+": (lambda f, a, b: 1, lambda f, a, b: 1),
     "-": (lambda f, a, b: 1, lambda f, a, b: -1),
     "*": (lambda f, a, b: b, lambda f, a, b: a),
@@ -196,7 +198,7 @@ def _walk(
             operands = [stack.pop() for _ in range(1 + (op in BINARY))][::-1]
             first, *rest = arguments = [operand for operand, _ in operands]
             value = _VALUES[op](*arguments) if op in _VALUES else first.call(op, *rest)
-            for (_, inner_slopes), outer in zip(operands, _SLOPES[op], strict=True):
+            for (_, inner_slopes), outer in zip(operands, SLOPES[op], strict=True):
                 for name, inner in inner_slopes.items():
                     chained = inner * outer(value, *arguments)
                     slopes[name] = slopes[name] + chained if name in slopes else chained
@@ -209,18 +211,16 @@ def _walk(
 @dataclass(frozen=True)
 class Program:
     formula: Formula
-    instructions: Floats
-    value_count: int  # how many of them the value alone needs
-    register_count: int
+    code: Code
     causes: list[Token]  # the part of the formula behind each instruction
 
     def undefined_at(self, theta: Floats, x: Floats) -> Token | None:
-        """The first operation that is outside its domain for some x; None if there is only overflow."""
+        """The first operation outside its domain for some x; None if there is only overflow."""
         values: dict[int, Any] = {reg.ONE: np.float64(1), reg.X: x} | dict(
             enumerate(theta, reg.FIRST_SLOT)
         )
         for (code, out, a, b, c, k, m), cause in zip(
-            self.instructions.tolist(), self.causes, strict=True
+            self.code.instructions.tolist(), self.causes, strict=True
         ):
             with np.errstate(all="ignore"):
                 left, right = values[a], values[b]
@@ -239,7 +239,7 @@ def build_program(formula: Formula, parameters: Sequence[str], *, curve: bool) -
     """A surface writes the loss and its gradient; a curve, one row's prediction and partials."""
     size = len(parameters)
     inputs = {"x": reg.X} | {name: reg.FIRST_SLOT + k for k, name in enumerate(parameters)}
-    builder = _Builder(reg.FIRST_SLOT + reg.SLOTS * size)
+    builder = _Builder(reg.first_temporary(size))
     moved: dict[int, int] = {}
 
     def store(term: Term, target: int) -> None:
@@ -255,12 +255,9 @@ def build_program(formula: Formula, parameters: Sequence[str], *, curve: bool) -
         slopes = _walk(formula, builder, inputs, parameters)[1]
     first_slope = reg.FIRST_SLOT + (reg.PARTIAL if curve else reg.GRADIENT) * size
     for k, name in enumerate(parameters):
-        store(slopes[name].term if name in slopes else Term(0.0), first_slope + k)
+        store(slopes[name].term if name in slopes else _ZERO, first_slope + k)
     rows = [
         (code, *(moved.get(register, register) for register in (out, a, b, c)), k, m)
         for (code, a, b, c, k, m), out in builder.outputs.items()
     ]
-    register_count = builder.first_register + len(rows)
-    return Program(
-        formula, np.array(rows, INSTRUCTION), value_count, register_count, builder.causes
-    )
+    return Program(formula, Code(np.array(rows, INSTRUCTION), value_count), builder.causes)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from steepest.core.compiler import Floats
+from steepest.core.evaluator import Code
+from steepest.core.formula import Formula, Token
+from steepest.core.program import build_program
 
 
 def reduce_rows(table: Floats) -> Floats:
@@ -16,15 +19,28 @@ def reduce_rows(table: Floats) -> Floats:
     return np.ascontiguousarray(np.linalg.qr(table, mode="r"))
 
 
+def as_code(summary: Floats, weight: float, penalty: Floats) -> Code:
+    """The reduced loss as a formula, which for a few parameters is the fastest way to run it."""
+    names = [str(k) for k in range(len(penalty))]
+    penalties = np.eye(len(names), len(names) + 1) * np.sqrt(penalty / 2)[:, None]
+    times, plus, two = Token("*", None, 0), Token("+", None, 0), Token("number", 2.0, 0)
+    postfix = [Token("number", 0.0, 0)]
+    for *slopes, target in np.vstack([summary[::-1] * np.sqrt(weight), penalties]).tolist():
+        postfix.append(Token("number", -target, 0))
+        for name, slope in zip(names, slopes, strict=True):
+            if slope:
+                postfix += [Token("number", slope, 0), Token("name", name, 0), times, plus]
+        postfix += [two, Token("^", None, 0), plus]
+    return build_program(Formula("", tuple(postfix)), names, curve=False).code
+
+
 class Quadratic(NamedTuple):
     """The shape of ½‖Aθ - b‖²."""
 
     minimum: Floats  # of least norm, where there are many
     curvatures: Floats  # descending; exactly 0 along directions that the data leaves free
     directions: Floats  # one row for each curvature
-    whitening: (
-        Floats  # columns W such that A·W is orthonormal; they span all but the free directions
-    )
+    whitening: Floats  # W such that A·W is orthonormal; it spans all but the free directions
 
     @property
     def free(self) -> Floats:
@@ -32,7 +48,7 @@ class Quadratic(NamedTuple):
 
 
 def analyse(summary: Floats, gain: float, penalty: Floats) -> Quadratic:
-    """For the loss gain/2·‖summary·(θ, -1)‖² + ½ Σ penalty·θ². R may be singular, so use the SVD."""
+    """For the loss gain/2·‖summary·(θ, -1)‖² + ½ Σ penalty·θ². R may be singular, hence SVDs."""
     size = len(penalty)
     matrix = np.vstack([np.sqrt(gain) * summary[:, :size], np.diag(np.sqrt(penalty))])
     target = np.concatenate([np.sqrt(gain) * summary[:, size], np.zeros(size)])

@@ -24,7 +24,7 @@ def rounded(rate: float) -> float:
 
 def default_rate(problem: Problem, descent: Descent, job: Job) -> float:
     if isinstance(problem, Regression) and descent.optimizer.recurrence:
-        return rounded(_rate_from_curvature(problem, descent, job))
+        return _rate_from_curvature(problem, descent, job)
     pilot = _pilot_of(descent)
     key = (id(descent.optimizer), pilot.vector.tobytes())
     return problem.remember(key, job, 0, lambda: _rate_from_pilot(problem, pilot, job))
@@ -45,17 +45,17 @@ def _momentum_share(gamma: float) -> float:
 
 
 def _rate_from_curvature(problem: Regression, descent: Descent, job: Job) -> float:
-    rows, gamma = problem.rows, descent.vector[loop.GAMMA]
-    stiffness = (problem.quadratic.curvatures[0] + descent.vector[loop.DECAY]) / _momentum_share(
+    vector = descent.vector.tolist()
+    rows, gamma, batch_size = problem.rows, vector[loop.GAMMA], int(vector[loop.BATCH_SIZE])
+    stiffness = (float(problem.quadratic.curvatures[0]) + vector[loop.DECAY]) / _momentum_share(
         gamma
     )
-    batch_size = int(descent.vector[loop.BATCH_SIZE])
     if batch_size < rows:
         # A small batch can be as curved as its steepest row. The short last batch counts too.
         whole, rest = divmod(rows, batch_size)
         noise = (whole / batch_size + (1 / rest if rest else 0)) / (whole + bool(rest)) - 1 / rows
         stiffness += 2 * problem.row_curvature(job) * noise / (1 - gamma)
-    return float(1 / stiffness) if stiffness else 1.0
+    return rounded(1 / stiffness) if stiffness else 1.0
 
 
 def _ceiling(problem: Problem, pilot: Descent, start: Floats, job: Job) -> float:

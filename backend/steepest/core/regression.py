@@ -5,15 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from steepest.core import registers as reg
 from steepest.core.compiler import Floats
 from steepest.core.descent import losses_at
-from steepest.core.evaluator import INSTRUCTION
+from steepest.core.evaluator import NO_CODE
 from steepest.core.job import Job
 from steepest.core.logistic import fit_logistic, logistic_derivatives
 from steepest.core.losses import LEAST_SQUARES, Objective
 from steepest.core.problem import Labels, Minimum, Problem, Shape, spread_rows, window_around
-from steepest.core.quadratic import analyse, reduce_rows
+from steepest.core.quadratic import analyse, as_code, reduce_rows
 
 
 class Model(NamedTuple):
@@ -47,9 +46,15 @@ class Regression(Problem):
         self.exact = model.kind == LEAST_SQUARES
         reduced = reduce_rows(table)
         objective = Objective(
-            model.kind, table, reduced if self.exact else table, model.weight, penalty,
-            np.zeros(0, INSTRUCTION), 0, reg.FIRST_SLOT + reg.SLOTS * size, 2 * size + 4, 0 if self.exact else 2,
-        )  # fmt: skip
+            model.kind,
+            table,
+            reduced if self.exact else table,
+            model.weight,
+            penalty,
+            as_code(reduced, model.weight / rows, penalty) if self.exact and size <= 3 else NO_CODE,
+            arithmetic=2 * size + 4,
+            functions=0 if self.exact else 1,
+        )
         unnamed = ["slope"] if width == 1 else [f"w{k + 1}" for k in range(width)]
         names = [*(labels.features if labels.named else unnamed), *["intercept"] * model.intercept]
         super().__init__(objective, names, np.zeros(size), labels)
@@ -69,10 +74,12 @@ class Regression(Problem):
     def _standardize(self, x: Floats) -> None:
         for k, column in enumerate(x.T):
             # A constant column's computed deviation may be 1e-17, so compare its ends.
-            constant = column.min() == column.max()
-            deviation = 0 if constant else column.std(ddof=self.model.standardize == "sample")
-            self.scale[k] = deviation or 1
-            self.centre[k] = self.model.intercept and (column[0] if constant else column.mean())
+            span = np.ptp(column)
+            if span:
+                sample = self.model.standardize == "sample"
+                self.scale[k] = span * (column / span).std(ddof=sample) or 1
+            if self.model.intercept:
+                self.centre[k] = column.mean() if span else column[0]
         x -= self.centre
         x /= self.scale
 
@@ -123,12 +130,8 @@ class Regression(Problem):
             return self.optimum.params
         side = self.objective.table[self.shown, -1] - 0.5
         whitening = self.quadratic.whitening
-        return (
-            whitening
-            @ (whitening.T @ (side @ self.objective.table[self.shown, :-1]))
-            * 4
-            / len(side)
-        )
+        downhill = side @ self.objective.table[self.shown, :-1] / len(side)
+        return np.asarray(4 * whitening @ (whitening.T @ downhill))
 
     def bounds(self, job: Job) -> Floats:
         if self.window is not None:

@@ -57,10 +57,11 @@ def next_batch(sampler: Sampler, cursor: Cursor, step: int) -> Cursor:
     if mode == REPLAY:
         return Cursor(low, ends[step], 0, 0)
     # A pass ends on a short batch, never an empty one. Independent draws are always full.
-    if low + (batch_size if mode == REPLACE else 1) > rows:
+    end = rows - rows % batch_size if mode == REPLACE else rows
+    if low == end:
         low = drawn = 0
-    high = min(low + batch_size, rows)
-    while mode != SEQUENTIAL and drawn < min(high + LOOK_AHEAD, rows):
+    high = min(low + batch_size, end)
+    while mode != SEQUENTIAL and drawn < min(high + LOOK_AHEAD, end):
         if mode == SHUFFLE:  # Fisher-Yates, one place at a time
             other = drawn + _random_below(rows - drawn, seed, draws)
             order[drawn], order[other] = order[other], order[drawn]

@@ -17,8 +17,8 @@ def line(rows: int, slope: float, intercept: float, noise: float, seed: int) -> 
 
 
 def plane(rows: int, noise: float, seed: int) -> Rows:
-    x = np.linspace((0, 4), (9, 13), rows)
-    return x, 5 * x[:, 0] + 7 * x[:, 1] + noise * (RandomState(seed).rand(rows) - 0.5)
+    x: Floats = np.column_stack([np.linspace(0, 9, rows), np.linspace(4, 13, rows)])
+    return x, x.dot((5, 7)) + noise * (RandomState(seed).rand(rows) - 0.5)
 
 
 def classes(rows: int, separation: float, seed: int) -> Rows:

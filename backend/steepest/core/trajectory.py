@@ -53,16 +53,17 @@ def trace(
 ) -> Path:
     columns = detail_columns(objective, descent) if details else 1 + len(objective.penalty)
     steps = int(descent.vector[loop.STEPS])
-    failed_at, watch = None, False
+    failed_at = None
     while True:
         kept = thinned(steps, max_points)
         ends, history = descend(
-            objective, descent, job, kept=kept, columns=columns, watch=watch, seconds=seconds
+            objective, descent, job, kept=kept, columns=columns, seconds=seconds
         )
         status, last = int(ends[0, 0]), int(ends[0, 1])
         if status == loop.FAILED:
             # Between kept points the loss goes unseen. If a replay fails sooner, watch every step.
-            watch = failed_at is not None
+            if failed_at is not None:
+                objective = objective._replace(watch=True)
             failed_at, last = ends[0, 3:], last - 1
         if last == steps or len(kept) == steps + 1:
             count = min(len(kept), last + 1)

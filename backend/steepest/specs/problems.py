@@ -128,7 +128,7 @@ class LinearProblem(_Regression):
     intercept and mse."""
 
     type: Literal["linear"]
-    data: Data = LineData(source="line")
+    data: Data = Field(default_factory=lambda: LineData(source="line"))
     intercept: bool | None = None
     loss: Loss | None = None
 
@@ -168,7 +168,8 @@ ProblemSpec = Annotated[
 
 
 class ProblemRequest(Spec):
-    problem: ProblemSpec = LinearProblem(type="linear")
+    problem: ProblemSpec = Field(default_factory=lambda: LinearProblem(type="linear"))
+    """Left out, linear on the line data."""
 
 
 class Solution(Reply):

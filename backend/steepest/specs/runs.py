@@ -33,7 +33,7 @@ class RunsRequest(StartedRequest):
     slice: (
         Literal["principal"] | Annotated[list[Position], Field(min_length=2, max_length=2)] | None
     ) = None
-    """Ask for a plane to draw the paths in: that of two parameters, or the one they mostly lie in."""
+    """A plane to draw the paths in: that of two parameters, or the one they mostly lie in."""
     version: Literal[1] = 1
     """The experiment format."""
     view: dict[str, Any] | None = None

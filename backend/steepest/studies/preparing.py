@@ -102,7 +102,8 @@ def _inline(data: InlineData, width: int) -> tuple[Floats, Floats]:
     for position, row in enumerate(data.x if isinstance(data.x[0], list) else ()):
         if isinstance(row, list) and len(row) != width:
             raise SteepestError(
-                f"This row of x has {len(row)} values and the first has {width}. Give every row the same number.",
+                f"This row of x has {len(row)} values and the first has {width}. Give every row the"
+                " same number.",
                 "x",
                 position,
             )
@@ -123,7 +124,8 @@ def _labelled(x: Floats, y: Floats, two_classes: bool) -> _Loaded:
         values = [0, 1]
     if len(values) != 2:
         raise SteepestError(
-            f"A logistic target needs exactly two different values, and y has {len(values)}. Use labels such as 0 and 1, or a linear problem.",
+            f"A logistic target needs exactly two different values, and y has {len(values)}. Use"
+            " labels such as 0 and 1, or a linear problem.",
             "y",
         )
     return (

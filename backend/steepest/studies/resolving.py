@@ -45,14 +45,15 @@ class Resolved(NamedTuple):
         if self.spec.get("sampling") == "replace":
             return steps * self.batch_size
         passes, rest = np.divmod(steps, self.steps_per_epoch)
-        return passes * max(rows, 1) + rest * self.batch_size
+        return np.asarray(passes * max(rows, 1) + rest * self.batch_size)
 
 
 def checked_point(problem: Problem, point: list[float], *loc: str | int) -> list[float]:
     if len(point) != len(problem.parameters):
         names = ", ".join(problem.parameters[:12]) + ", …" * (len(problem.parameters) > 12)
         raise SteepestError(
-            f"This has {len(point)} numbers. Give {len(problem.parameters)}, one for each of: {names}.",
+            f"This has {len(point)} numbers. Give {len(problem.parameters)}, one for each of:"
+            f" {names}.",
             *loc,
         )
     return point
@@ -145,7 +146,7 @@ def _resolve(
             spec[name] = sent[name]
     spec["start"] = start
     numbers = spec | {"steps": steps, "batch_size": batch_size}
-    schedule, unused = 0, []
+    schedule, unused = 0, list[str]()
     if given.schedule:
         spec["schedule"], unused = _resolve_schedule(given.schedule, steps)
         numbers |= {f"schedule.{name}": value for name, value in spec["schedule"].items()}
@@ -211,10 +212,14 @@ def _resolve_schedule(given: ScheduleSpec, steps: int) -> tuple[Json, list[str]]
             f"schedule.{name}" for name in ("factor", "period") if getattr(given, name) is not None
         ]
     factor = usual.factor if given.factor is None else given.factor
-    return spec | {
-        "factor": factor,
-        "period": given.period or usual.period or max(1, steps - given.warmup),
-    }, []
+    return (
+        spec
+        | {
+            "factor": factor,
+            "period": given.period or usual.period or max(1, steps - given.warmup),
+        },
+        [],
+    )
 
 
 def solution(problem: Problem, params: Floats, loss: float) -> Json:

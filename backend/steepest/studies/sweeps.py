@@ -125,7 +125,7 @@ def _ticks(axis: SweepAxis, size: int) -> Any:
     fields = [*loop.FIELDS, "epochs", *(f"start.{k}" for k in range(size))]
     if axis.field not in fields:
         raise SteepestError(
-            f"This is not a number in the spec. {suggestion(axis.field, fields[:18] if axis.field[:6] != 'start.' else fields[16:])}",
+            f"This is not a number in the spec. {suggestion(axis.field, fields[:20])}",
             "field",
         )
     ticks = spaced(axis.min, axis.max, axis.count, axis.scale)
@@ -196,7 +196,7 @@ def _seconds(
     for cell in chosen:
         descent = run.descent
         for place in costly:
-            descent = descent.replacing(place, columns[place][cell])
+            descent = descent.replacing(place, float(columns[place][cell]))
         total += run_seconds(problem.objective, descent, side_by_side and cells >= 16)
     return cells * total / len(chosen)
 

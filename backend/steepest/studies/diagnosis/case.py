@@ -25,6 +25,11 @@ def blown_up(first_loss: float) -> float:
     return first_loss + abs(first_loss) + 1e-20
 
 
+def size_of(goal: list[float], start: list[float]) -> float:
+    """What distances are measured against. A goal at zero has no size, so the journey stands in."""
+    return max(math.hypot(*goal), min(math.dist(goal, start), 1.0), 1e-9)
+
+
 def theory_is_exact(problem: Problem, run: Resolved) -> bool:
     """Whether each step is the same linear map, so that its roots tell the whole story."""
     return (
@@ -105,7 +110,7 @@ class Evidence:
             else self.params.tolist()
         )
         self.journey = math.dist(goal, run.spec["start"])
-        self.size = max(math.hypot(*goal), min(self.journey, 1.0), 1e-9)
+        self.size = size_of(goal, run.spec["start"])
 
     def gap(self) -> float:
         """How far the loss is from its value where the gradient vanishes."""
@@ -122,7 +127,7 @@ class Evidence:
         return (
             self.gap()
             <= closeness * (0.1 * abs(self.first_loss - loss) + 1e-3 * abs(loss))
-            + 1e-24 * self.steepest * self.size**2
+            + 1e-24 * self.steepest * self.size * self.size
         )
 
     def root(self, curvature: float) -> complex:

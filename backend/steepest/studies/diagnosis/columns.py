@@ -68,7 +68,8 @@ def _redundancies(problem: Regression, job: Job) -> list[str]:
     ranges, features = problem.column_ranges(job), problem.labels.features
     if problem.rows < len(problem.parameters) and not problem.model.l2:
         return [
-            f"with fewer rows ({problem.rows}) than parameters ({len(problem.parameters)}), many fits are equally good"
+            f"with fewer rows ({problem.rows}) than parameters ({len(problem.parameters)}), many"
+            " fits are equally good"
         ]
     constant = np.flatnonzero(ranges[:, 0] == ranges[:, 1])
     notes = []
@@ -78,7 +79,8 @@ def _redundancies(problem: Regression, job: Job) -> list[str]:
         elif problem.model.intercept:
             mix = "sum" if ranges[k, 0] == 1 else "combined effect"
             notes.append(
-                f"the column {features[k]} is constant, so it and the intercept duplicate each other and only their {mix} is determined"
+                f"the column {features[k]} is constant, so it and the intercept duplicate each"
+                f" other and only their {mix} is determined"
             )
     free = problem.quadratic.free
     tied = [
@@ -89,7 +91,8 @@ def _redundancies(problem: Regression, job: Job) -> list[str]:
     if len(tied) > 1:
         mix = "sum" if len(tied) == 2 and np.array_equal(*ranges[tied]) else "combined effect"
         notes.append(
-            f"the columns {' and '.join(features[k] for k in tied[:6])} duplicate each other, so only their {mix} is determined"
+            f"the columns {' and '.join(features[k] for k in tied[:6])} duplicate each other, so"
+            f" only their {mix} is determined"
         )
     return notes
 

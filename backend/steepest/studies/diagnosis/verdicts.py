@@ -60,7 +60,8 @@ def _judge(e: Evidence) -> Finding:
         left = "" if away is None else f", {figure(away, 2)} from the optimum"
         return _converged(
             e,
-            f"The loss reached the target of {figure(e.run.spec['stop_loss'])} after {wording.steps(case.steps)}{left}.",
+            f"The loss reached the target of {figure(e.run.spec['stop_loss'])} after"
+            f" {wording.steps(case.steps)}{left}.",
         )
     if case.stop == "overflow" and case.loss < min(e.first_loss, -1e6):
         return _bottomless(e)
@@ -76,8 +77,9 @@ def _judge(e: Evidence) -> Finding:
     if not e.shape:
         return Finding(
             "unbounded",
-            f"The classes separate, so there is no optimum: the loss ({figure(case.loss, 3)} after {wording.steps(case.steps)}) "
-            "falls for as long as the weights grow. Add an l2 penalty to give it a minimum.",
+            f"The classes separate, so there is no optimum: the loss ({figure(case.loss, 3)} after"
+            f" {wording.steps(case.steps)}) falls for as long as the weights grow. Add an l2"
+            " penalty to give it a minimum.",
         )
     return _converged(e) if e.within(3 * CLOSE if e.run.stochastic else CLOSE) else _unfinished(e)
 
@@ -96,16 +98,17 @@ def _undefined(e: Evidence) -> Finding:
     what = {"/": "the division", "^": "the power"}.get(op, op)
     return Finding(
         "undefined",
-        f"Step {e.case.steps + 1:,} left the formula's domain: {what} at character {position + 1} has no value or no slope there. "
-        f"The last good point is {point(e.params.tolist())}, with loss {figure(e.case.loss)}.",
+        f"Step {e.case.steps + 1:,} left the formula's domain: {what} at character {position + 1}"
+        f" has no value or no slope there. The last good point is {point(e.params.tolist())}, with"
+        f" loss {figure(e.case.loss)}.",
     )
 
 
 def _bottomless(e: Evidence) -> Finding:
     return Finding(
         "unbounded",
-        f"The loss has fallen to {figure(e.case.loss, 3)} after {wording.steps(e.case.steps)} and keeps falling as far ahead as we looked: "
-        "there is no minimum in this direction.",
+        f"The loss has fallen to {figure(e.case.loss, 3)} after {wording.steps(e.case.steps)} and"
+        " keeps falling as far ahead as we looked: there is no minimum in this direction.",
     )
 
 
@@ -132,7 +135,10 @@ def _diverging(e: Evidence) -> Finding:
         growth = abs(e.root(e.steepest))
         first = f"At rate {figure(e.lr)} each step overshoots by {factor(growth)} times"
     else:
-        first = f"At rate {figure(e.lr)} the loss grew from {figure(e.first_loss)} to {figure(case.loss)}"
+        first = (
+            f"At rate {figure(e.lr)} the loss grew from {figure(e.first_loss)} to"
+            f" {figure(case.loss)}"
+        )
     if case.stop == "overflow":
         first += f", and step {case.steps + 1:,} overflowed"
     elif not e.exact:
@@ -140,7 +146,10 @@ def _diverging(e: Evidence) -> Finding:
     first += f"; {_limit(e)}." if e.stable_lr else "."
     blame = e.regression and blame_scale(e.regression, case.job)
     if blame and blame.lowers_limit:
-        second = f"The scale of {blame.column}, which {blame.span}, is what makes it so steep: standardize."
+        second = (
+            f"The scale of {blame.column}, which {blame.span}, is what makes it so steep:"
+            " standardize."
+        )
         return Finding("diverging", f"{first} {second}", growth, column=blame.column)
     return Finding("diverging", f"{first} Lower the rate.", growth)
 
@@ -149,11 +158,9 @@ def _converged(e: Evidence, opening: str | None = None) -> Finding:
     goal = "the optimum" if e.regression else "a minimum"
     if e.decay:
         goal += " with weight decay"
+    loss = figure(e.case.loss)
     gap = f"within {figure(max(e.distance, 1e-15 * e.size), 2)} of"
-    first = (
-        opening
-        or f"After {wording.steps(e.case.steps)} it is {gap} {goal}, with loss {figure(e.case.loss)}."
-    )
+    first = opening or f"After {wording.steps(e.case.steps)} it is {gap} {goal}, with loss {loss}."
     remarks = notes_on(e.problem, e.case.job)[:2]
     if e.regression and (original := e.regression.original(e.params)) is not None:
         remarks = [f"in your units that is {equation(e.regression, original)}", *remarks]
@@ -164,7 +171,7 @@ def _converged(e: Evidence, opening: str | None = None) -> Finding:
     return Finding(
         "converged",
         f"{first} {second[0].upper()}{second[1:]}." if second else first,
-        root and abs(root),
+        _pace(root)[0],
     )
 
 
@@ -181,7 +188,10 @@ def _on_a_landscape(e: Evidence, problem: Landscape) -> Finding | None:
             if lowest < 0
             else "it has no curvature to show the way"
         )
-        message = f"It is at a {kind} near {here}, and not a minimum: the gradient all but vanishes, but {bend}. A nudge to one side goes on down."
+        message = (
+            f"It is at a {kind} near {here}, and not a minimum: the gradient all but vanishes, but"
+            f" {bend}. A nudge to one side goes on down."
+        )
         return Finding("saddle", message, elsewhere=exit_point)
     settled = e.within(CLOSE) and shape.curvatures[0] > 0 and shape.curvatures[-1] >= 0
     if settled or (e.run.stochastic and terrain.has_levelled_off(e)):
@@ -189,8 +199,9 @@ def _on_a_landscape(e: Evidence, problem: Landscape) -> Finding | None:
         if lower is None:
             return _converged(e) if settled else _noisy(e)
         message = (
-            f"It has settled in a local minimum at {here}, with loss {figure(case.loss)}. "
-            f"The loss is {figure(round(lower.loss, 12), 3)} near {point(lower.params.round(3).tolist())}, beyond a ridge."
+            f"It has settled in a local minimum at {here}, with loss {figure(case.loss)}. The loss"
+            f" is {figure(round(lower.loss, 12), 3)} near {point(lower.params.round(3).tolist())},"
+            " beyond a ridge."
         )
         return Finding("local_minimum", message, elsewhere=lower.params)
     if terrain.falls_for_ever(e):
@@ -198,13 +209,14 @@ def _on_a_landscape(e: Evidence, problem: Landscape) -> Finding | None:
     if not terrain.has_stopped(e):
         return None
     # A kink or a flat floor has no curvature to go by, so go by the lowest point known.
-    lowest = terrain.lowest_known(e, problem)
-    if lowest and abs(case.loss - lowest.loss) <= 1e-4 * abs(e.first_loss - lowest.loss):
+    best = terrain.lowest_known(e, problem)
+    if best and abs(case.loss - best.loss) <= 1e-4 * abs(e.first_loss - best.loss):
         return _converged(
             e,
-            f"After {wording.steps(case.steps)} it rests at {here}, with loss {figure(case.loss)}, as low as any point we found.",
+            f"After {wording.steps(case.steps)} it rests at {here}, with loss {figure(case.loss)},"
+            " as low as any point we found.",
         )
-    return _stalled(e)._replace(elsewhere=lowest.params if lowest else None)
+    return _stalled(e)._replace(elsewhere=best.params if best else None)
 
 
 def _unfinished(e: Evidence) -> Finding:
@@ -219,10 +231,8 @@ def _unfinished(e: Evidence) -> Finding:
         else (e.exploded or e.jitters() or terrain.zigzags(e))
     ):
         return _oscillating(e, root)
-    if (
-        (not e.exact
-        and _rate_left(e) < 0.01)
-        or (e.regression and not e.optimizer.recurrence and terrain.has_stopped(e))
+    if (not e.exact and _rate_left(e) < 0.01) or (
+        e.regression and not e.optimizer.recurrence and terrain.has_stopped(e)
     ):
         return _stalled(e)
     return _slow(e, root)
@@ -262,8 +272,8 @@ def _away(e: Evidence) -> str:
 def _noisy(e: Evidence) -> Finding:
     rows = "one row" if e.run.batch_size == 1 else f"{e.run.batch_size:,} rows"
     message = (
-        f"It ends {_away(e)}, jittering in the noise of {rows} a step. "
-        f"More steps at rate {figure(e.lr)} will not settle it, but a falling rate or a larger batch will."
+        f"It ends {_away(e)}, jittering in the noise of {rows} a step. More steps at rate"
+        f" {figure(e.lr)} will not settle it, but a falling rate or a larger batch will."
     )
     if e.run.descent.schedule:
         message = (
@@ -282,11 +292,20 @@ def _pace(root: complex | None) -> tuple[float | None, float | None]:
 def _oscillating(e: Evidence, root: complex | None) -> Finding:
     growth, needed = _pace(root) if e.exact else (None, None)
     if e.exact and root and root.imag:
-        first = f"Momentum {figure(e.gamma)} keeps carrying it past the optimum, and it ends {_away(e)}."
+        first = (
+            f"Momentum {figure(e.gamma)} keeps carrying it past the optimum, and it ends"
+            f" {_away(e)}."
+        )
     else:
-        first = f"At rate {figure(e.lr)} it jumps back and forth across the valley, and ends {_away(e)}."
+        first = (
+            f"At rate {figure(e.lr)} it jumps back and forth across the valley, and ends"
+            f" {_away(e)}."
+        )
     if growth and needed:
-        second = f"The swing shrinks by a factor of {factor(growth)} a step, so cutting it 100-fold takes about {roughly(needed)} more steps; {_limit(e)}."
+        second = (
+            f"The swing shrinks by a factor of {factor(growth)} a step, so cutting it 100-fold"
+            f" takes about {roughly(needed)} more steps; {_limit(e)}."
+        )
     elif e.stable_lr:
         second = f"Lower the rate: {_limit(e)}."
     else:
@@ -298,7 +317,10 @@ def _stalled(e: Evidence) -> Finding:
     if (left := _rate_left(e)) < 0.01:
         reason = f"The schedule has cut the rate to {figure(left * e.lr, 2)} before it got there."
     elif e.run.spec["weight_decay"] and e.optimizer.decoupled_decay:
-        reason = f"At rate {figure(e.lr)} its steps barely outweigh the weight decay of {figure(e.run.spec['weight_decay'])}."
+        reason = (
+            f"At rate {figure(e.lr)} its steps barely outweigh the weight decay of"
+            f" {figure(e.run.spec['weight_decay'])}."
+        )
     elif e.regression or not e.shape:
         reason = f"At rate {figure(e.lr)} its steps are too small to get there."
     else:
@@ -316,15 +338,24 @@ def _slow(e: Evidence, root: complex | None) -> Finding:
     first = f"After {wording.steps(e.case.steps)} it is still {_away(e)}"
     if growth and needed:
         hedge = "" if e.exact else "at the local curvature " if not e.regression else "on average "
-        first += f"; {hedge}the error shrinks by a factor of {factor(growth)} a step, so cutting it 100-fold takes about {roughly(needed)} more steps"
+        first += (
+            f"; {hedge}the error shrinks by a factor of {factor(growth)} a step, so cutting it"
+            f" 100-fold takes about {roughly(needed)} more steps"
+        )
     blame = e.regression and blame_scale(e.regression, e.case.job)
     if blame and e.regression:
-        second = f"The condition number is {roughly(condition_of(e.regression))} because of the scale of {blame.column}, which {blame.span}: standardize."
+        second = (
+            f"The condition number is {roughly(condition_of(e.regression))} because of the scale of"
+            f" {blame.column}, which {blame.span}: standardize."
+        )
         return Finding("slow", f"{first}. {second}", growth, needed, blame.column)
     if e.stable_lr and e.lr < e.stable_lr / 4 and not e.run.stochastic:
         second = f"The rate {figure(e.lr)} could be higher: {_limit(e)}."
     elif e.optimizer.decoupled_decay and e.run.spec["weight_decay"]:
-        second = f"Weight decay of {figure(e.run.spec['weight_decay'])} also pulls it towards zero, and so off the minimum."
+        second = (
+            f"Weight decay of {figure(e.run.spec['weight_decay'])} also pulls it towards zero, and"
+            " so off the minimum."
+        )
     else:
         second = "Give it more steps."
     return Finding("slow", f"{first}. {second}", growth, needed)

@@ -1,0 +1,71 @@
+"""What the benchmarks share: a timer, a real server, and a client that costs next to nothing."""
+
+import asyncio
+import http.client
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from servers import STEEPEST, serve
+
+__all__ = ["STEEPEST", "AsyncClient", "Client", "memory_mb", "serve", "side_by_side"]
+
+
+def side_by_side(
+    *contenders: Callable[[], object], rounds: int = 5, repeats: int = 5
+) -> list[float]:
+    """The median seconds of each. They take turns, so that a busy moment hits them all."""
+    times: list[list[float]] = [[] for _ in contenders]
+    for _ in range(rounds):
+        for contender, taken in zip(contenders, times, strict=True):
+            contender()
+            for _ in range(repeats):
+                began = time.perf_counter()
+                contender()
+                taken.append(time.perf_counter() - began)
+    return [median(taken) for taken in times]
+
+
+class Client:
+    def __init__(self, url: str) -> None:
+        self.connection = http.client.HTTPConnection(url.removeprefix("http://"))
+
+    def post(self, route: str, request: Any) -> bytes:
+        self.connection.request("POST", f"/api/{route}", json.dumps(request).encode())
+        response = self.connection.getresponse()
+        body = response.read()
+        assert response.status == 200, body
+        return body
+
+
+class AsyncClient:
+    """One keep-alive connection. httpx would itself be the bottleneck on a small machine."""
+
+    def __init__(self, url: str) -> None:
+        self.port = int(url.rpartition(":")[2])
+
+    async def __aenter__(self) -> "AsyncClient":
+        self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.writer.close()
+
+    async def post(self, route: str, body: bytes) -> int:
+        head = (
+            f"POST /api/{route} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {len(body)}\r\n\r\n"
+        )
+        self.writer.write(head.encode() + body)
+        reply = await self.reader.readuntil(b"\r\n\r\n")
+        await self.reader.readexactly(int(reply.split(b"content-length: ")[1].split(b"\r")[0]))
+        return int(reply[9:12])
+
+
+def memory_mb(pid: int, measure: str = "VmRSS") -> float:
+    """From Linux's /proc. VmHWM is the peak."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024

@@ -1,0 +1,134 @@
+"""The same work in other libraries, each in the fastest form we found for it, in float64."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+import torch
+from sklearn.linear_model import SGDRegressor
+
+from steepest.core.compiler import Floats
+
+jax.config.update("jax_enable_x64", True)
+torch.set_default_dtype(torch.float64)
+
+Loss = Callable[[Any], Any]
+
+
+def rosenbrock(height: float = 100) -> Loss:
+    return lambda p: (1 - p[0]) ** 2 + height * (p[1] - p[0] ** 2) ** 2
+
+
+def reduced_line(x: Floats, y: Floats) -> Loss:
+    """Six numbers in place of the rows, which makes optax's maps some forty times faster."""
+    table = np.column_stack([x, np.ones_like(x), y])
+    (xx, x1, xy), (_, _, y1), (_, _, yy) = table.T @ table / len(x)
+    return lambda p: (
+        xx * p[0] ** 2 + 2 * x1 * p[0] * p[1] + p[1] ** 2 - 2 * (xy * p[0] + y1 * p[1]) + yy
+    )
+
+
+def _scan(
+    loss: Any, optimizer: Any, start: Any, steps: int, batches: Any = (), unroll: int = 1
+) -> Any:
+    def step(carry: Any, batch: Any) -> Any:
+        params, state = carry
+        updates, state = optimizer.update(jax.grad(loss)(params, *batch), state)
+        params = optax.apply_updates(params, updates)
+        return (params, state), params
+
+    (end, _), path = jax.lax.scan(
+        step, (start, optimizer.init(start)), batches, steps, unroll=unroll
+    )
+    return end, path
+
+
+def optax_adam(loss: Loss, lr: float, steps: int) -> Callable[[Floats], Any]:
+    @jax.jit
+    def run(start: Any) -> Any:
+        path = _scan(loss, optax.adam(lr), (start[0], start[1]), steps)[1]
+        return path, loss(path)
+
+    return lambda start: jax.block_until_ready(run(start))
+
+
+def shuffled_rows(rows: int, batch_size: int, steps: int) -> Any:
+    """A row of indices per step. Row number `rows` pads the short last batch of each pass."""
+    per_pass = -(-rows // batch_size)
+    order = np.full((-(-steps // per_pass), per_pass * batch_size), rows)
+    order[:, :rows] = np.arange(rows)
+    np.random.default_rng(0).permuted(order[:, :rows], axis=1, out=order[:, :rows])
+    return order.reshape(-1, batch_size)[:steps]
+
+
+def optax_momentum(
+    x: Floats, y: Floats, lr: float, gamma: float, start: Floats
+) -> Callable[[Any], Any]:
+    """Takes the rows of each step, and gives the path and the full loss along it."""
+    full, padded = reduced_line(x, y), [jnp.append(column, 0) for column in (x, y, np.ones_like(x))]
+
+    def batch_loss(p: Any, x: Any, y: Any, weight: Any) -> Any:
+        return jnp.sum(weight * (p[0] * x + p[1] - y) ** 2)
+
+    @jax.jit
+    def run(rows: Any) -> Any:
+        xs, ys, real = (column[rows] for column in padded)
+        batches = xs, ys, real / real.sum(axis=1, keepdims=True)
+        path = _scan(batch_loss, optax.sgd(lr, gamma), tuple(start), len(rows), batches)[1]
+        return path, full(path)
+
+    return lambda rows: jax.block_until_ready(run(rows))
+
+
+def optax_maps(
+    loss: Loss, start: Floats, rates: Floats, gammas: Floats, steps: int
+) -> list[Callable[[], Any]]:
+    """Several forms, since which is fastest varies with the loss and the processor."""
+    cells = [jnp.array(mesh.ravel()) for mesh in np.meshgrid(rates, gammas)]
+
+    def form(first: Any, unroll: int) -> Callable[[], Any]:
+        run = jax.jit(
+            jax.vmap(
+                lambda lr, gamma: loss(
+                    _scan(loss, optax.sgd(lr, gamma), first, steps, (), unroll)[0]
+                )
+            )
+        )
+        return lambda: run(*cells).block_until_ready()
+
+    return [form(jnp.array(start), 1), form(tuple(start), 2), form(tuple(start), 4)]
+
+
+def torch_momentum(
+    x: Floats, y: Floats, lr: float, gamma: float, start: Floats, batches: Any
+) -> Floats:
+    design, target = torch.tensor(np.column_stack([x, np.ones_like(x)])), torch.tensor(y)
+    theta = torch.tensor(start, requires_grad=True)
+    optimizer = torch.optim.SGD([theta], lr, gamma)
+    path = torch.empty(len(batches), 2)
+    for step, rows in enumerate(batches):
+        optimizer.zero_grad()
+        torch.nn.functional.mse_loss(design[rows] @ theta, target[rows]).backward()
+        optimizer.step()
+        path[step] = theta.detach()
+    return ((design @ path.T - target[:, None]) ** 2).mean(dim=0).numpy()
+
+
+def sklearn_epoch(x: Floats, y: Floats, lr: float, shuffle: bool = True) -> Floats:
+    model = SGDRegressor(
+        penalty=None, learning_rate="constant", eta0=lr, max_iter=1, tol=None, shuffle=shuffle
+    )
+    model.fit(x, y)
+    return np.append(model.coef_, model.intercept_)
+
+
+def numpy_grid(x: Floats, y: Floats, ticks: Floats) -> Floats:
+    slopes, intercepts = np.meshgrid(ticks, ticks)
+    total = np.zeros_like(slopes)
+    for feature, target in zip(x.tolist(), y.tolist(), strict=True):
+        error = slopes * feature + intercepts - target
+        total += error * error
+    return total / len(x)

@@ -1,0 +1,169 @@
+"""Times every route and the command, on small and large inputs, and what diagnosis adds."""
+
+import json
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import httpx
+import numpy as np
+
+from harness import STEEPEST, Client, serve, side_by_side
+from steepest.studies.examples import LINE_RUNS
+from steepest.studies.lab import Json
+
+FOUR = [{"type": name} for name in ("bgd", "sgd", "sgdm", "adam")]
+CELLS = {"x": {"count": 128}, "y": {"count": 128}}
+SINE = {"type": "curve", "model": "a*sin(b*x)"}
+HIMMELBLAU = {"type": "surface", "name": "himmelblau"}
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def uploaded(url: str, rows: int, features: int) -> Json:
+    x = np.random.default_rng(0).normal(5, 2, (rows, features)).round(3)
+    y = x.sum(axis=1) + np.random.default_rng(1).normal(0, 9, rows) > 5 * features
+    text = "\n".join(",".join(map(str, row)) for row in np.column_stack([x, y]).tolist())
+    reply = httpx.post(f"{url}/api/datasets", files={"file": text.encode()}, timeout=60).json()
+    return {"source": "dataset", "id": reply["id"]}
+
+
+def square(x: str, y: str, count: int, low: float, high: float) -> Json:
+    side = {"min": low, "max": high, "count": count}
+    return {"x": side | {"field": x}, "y": side | {"field": y}}
+
+
+def cases(url: str) -> Iterator[tuple[str, str, Json]]:
+    wide = uploaded(url, 100_000, 50)
+    many = {"rows": 1_000_000}
+    problems: dict[str, Json] = {
+        "line": {"type": "linear"},
+        "Himmelblau": HIMMELBLAU,
+        "sine, 60 rows": SINE,
+        "linear, 100,000 × 50": {"type": "linear", "data": wide, "standardize": True},
+        "logistic, 100,000 × 50": {"type": "logistic", "data": wide, "standardize": True},
+        "logistic, 1,000,000 × 2": {"type": "logistic", "data": {"source": "classes", **many}},
+        "sine, 1,000,000 rows": SINE | {"data": {"source": "sine", **many}},
+    }
+    for name, problem in problems.items():
+        yield "problem", name, {"problem": problem}
+        yield "runs", f"{name}, four runs", {"problem": problem, "optimizers": FOUR}
+        yield (
+            "grid",
+            f"{name}, 128², from 2,000 rows at most",
+            {"problem": problem, **CELLS, "sample_rows": 2000},
+        )
+    yield "runs", "line, 1,000,000 steps", {"optimizers": [{"type": "sgdm", "steps": 10**6}]}
+    yield (
+        "runs",
+        "line, 16 runs of 10,000 steps",
+        {"optimizers": [{"type": "sgd", "steps": 10**4}] * 16},
+    )
+    yield "grid", "line, 512²", {"x": {"count": 512}, "y": {"count": 512}}
+    yield "steps", "200 steps of Adam", {"optimizer": {"type": "adam"}, "count": 200}
+    yield (
+        "sweeps",
+        "line, Adam, 512²",
+        {"optimizer": {"type": "adam"}, **square("beta1", "beta2", 512, 0, 0.99)},
+    )
+    yield (
+        "sweeps",
+        "Himmelblau's basins, 256²",
+        {
+            "problem": HIMMELBLAU,
+            "optimizer": FOUR[0],
+            "record": ["basin"],
+            **square("start.0", "start.1", 256, -5, 5),
+        },
+    )
+    yield (
+        "sweeps",
+        "sine, 64²",
+        {"problem": SINE, "optimizer": FOUR[2], **square("lr", "gamma", 64, 0.001, 0.9)},
+    )
+    yield "ensembles", "line, four specs, 500 seeds", {"optimizers": LINE_RUNS, "members": 500}
+    yield "tunings", "line, four optimizers, 20 epochs", {"optimizers": FOUR, "epochs": 20}
+    for lines in (20, 100_000):
+        spec = {"type": "bgd", "lr": 1e-5, "steps": lines}
+        path = json.loads(Client(url).post("runs", {"optimizer": spec, "max_points": lines + 1}))[
+            "runs"
+        ][0]["trajectory"]
+        log = "\n".join(
+            f"iter={k}, loss={loss:.4f}, w=[{a:.6f} {b:.6f}]"
+            for k, (loss, (a, b)) in enumerate(zip(path["loss"], path["params"], strict=True))
+        )
+        yield "checks", f"a right log of {lines:,} lines", {"optimizer": spec, "log": log}
+        yield (
+            "checks",
+            f"a wrong log of {lines:,} lines",
+            {"optimizer": spec | {"lr": 3e-5}, "log": log},
+        )
+
+
+def diagnosis(url: str) -> None:
+    print(
+        "\n| request, through httpx | without diagnosis, ms | with, ms | adds |\n|---|--:|--:|--:|"
+    )
+    long = [{"type": "sgdm", "steps": 10_000}]
+    requests: dict[str, Json] = {
+        "one tutorial run": {"optimizers": LINE_RUNS[:1]},
+        "four tutorial runs": {"optimizers": LINE_RUNS},
+        "four runs on Himmelblau": {"problem": HIMMELBLAU, "optimizers": FOUR},
+        "four logistic runs": {"problem": {"type": "logistic"}, "optimizers": FOUR},
+        "four runs on the sine": {"problem": SINE, "optimizers": FOUR},
+        "10,000 steps on the line": {"optimizers": long},
+        "10,000 steps on Himmelblau": {"problem": HIMMELBLAU, "optimizers": long},
+    }
+    with httpx.Client(base_url=url) as client:
+
+        def send(request: Json) -> Any:
+            return client.post("/api/runs", json=request).json()
+
+        for name, request in requests.items():
+            bare, full = side_by_side(
+                *(partial(send, request | {"diagnose": on}) for on in (False, True)), rounds=20
+            )
+            print(f"| {name} | {bare * 1e3:.3g} | {full * 1e3:.3g} | {full / bare - 1:.0%} |")
+
+
+def starting() -> None:
+    def start(**environment: str) -> float:
+        began = time.perf_counter()
+        with serve(**environment):
+            return time.perf_counter() - began
+
+    with tempfile.TemporaryDirectory() as empty:
+        first, later = (start(NUMBA_CACHE_DIR=empty) for _ in range(2))
+    request = json.dumps({"optimizers": LINE_RUNS}).encode()
+    command = seconds(
+        partial(
+            subprocess.run, [*STEEPEST, "run", "-"], input=request, capture_output=True, check=True
+        )
+    )
+    print(
+        f"\nFirst start {first:.1f} s, later starts {later:.1f} s, `steepest run` {command:.1f} s."
+    )
+
+
+def main() -> None:
+    with serve() as server:
+        client = Client(server.url)
+        print("| route | input | first, ms | again, ms |\n|---|---|--:|--:|")
+        for route, name, request in cases(server.url):
+            send = partial(client.post, route, request)
+            first = seconds(send)
+            again = min(seconds(send) for _ in range(1 if first > 0.3 else 5))
+            print(f"| {route} | {name} | {first * 1e3:,.1f} | {again * 1e3:,.1f} |", flush=True)
+        diagnosis(server.url)
+    starting()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,254 @@
+"""The ways in which people's descent goes wrong, and what they should be told."""
+
+import re
+
+import numpy as np
+import pytest
+
+from cases import assert_close, curve, formula, inline, surface
+
+X, Y = np.arange(1.0, 5), np.array([3, 5, 7, 9])
+SMALL = inline(X, Y)
+
+
+@pytest.fixture
+def explain(run, post):
+    """A run, its diagnosis, and the run of its fix, which is sent just as it came."""
+
+    def explain(problem, start=None, **optimizer):
+        result = run({"type": "bgd"} | optimizer, problem=problem, start=start)
+        diagnosis = result["diagnosis"]
+        assert 1 <= len(re.findall(r"\.(?: [A-Z]|$)", diagnosis["message"])) <= 2
+        assert re.search(r"\d", diagnosis["message"])
+        assert not re.search(r"\b(nan|inf|None)\b", diagnosis["message"])
+        assert bool(diagnosis["fix"]) == bool(diagnosis["fix_label"])
+        return result, diagnosis, diagnosis["fix"] and post("runs", **diagnosis["fix"])["runs"][0]
+
+    return explain
+
+
+def says(diagnosis, verdict, *phrases):
+    assert diagnosis["verdict"] == verdict, diagnosis["message"]
+    for phrase in phrases:
+        assert phrase in diagnosis["message"]
+
+
+def test_a_rate_just_past_the_limit_diverges_while_still_finite(explain):
+    result, diagnosis, fixed = explain(SMALL, lr=0.13, steps=100)
+    assert result["stop"] == "budget"
+    says(diagnosis, "diverging", "overshoots by 1.17 times", "0.1198")
+    assert (diagnosis["bound"], diagnosis["column"]) == ("exact", None)
+    says(fixed["diagnosis"], "converged")
+
+
+def test_a_large_column_is_blamed_for_the_limit(explain):
+    result, diagnosis, fixed = explain(inline(1000 * X, Y), lr=0.01)
+    assert (result["stop"], result["steps"]) == ("overflow", pytest.approx(30, abs=1))
+    says(diagnosis, "diverging", "1.3e-7", "scale of x", "standardize")
+    assert fixed["final"]["original_params"] == pytest.approx([0.002, 1], rel=1e-3)
+
+
+def test_the_blame_falls_on_the_right_column(explain):
+    x = np.random.RandomState(0).randn(30, 3)
+    assert explain(inline(x * (1, 500, 1), x.sum(axis=1)), lr=0.01)[1]["column"] == "x2"
+    assert explain(inline(x * (1, 1, 1e-3), x.sum(axis=1)), lr=0.1)[1]["column"] == "x3"
+
+
+def test_a_flat_loss_is_not_convergence(explain):
+    result, diagnosis, fixed = explain(inline(100 * X, 200 * X + 50), lr=1e-5, steps=1000)
+    assert result["final"]["params"] == pytest.approx([2.166, 0.17], abs=5e-3)
+    says(diagnosis, "slow", "450,000", "1.4 million", "standardize")
+    assert diagnosis["distance"] == pytest.approx(49.83, abs=0.01)
+    says(fixed["diagnosis"], "converged", "y = 2x + 50")
+
+
+def test_a_standardized_answer_is_given_in_the_users_units(explain):
+    result, diagnosis, fixed = explain(SMALL | {"standardize": True}, lr=0.1, steps=100)
+    assert result["final"]["params"] == pytest.approx([2.236068, 6])
+    says(diagnosis, "converged", "y = 2x + 1")
+    assert fixed is None
+
+
+def test_a_logistic_loss_that_would_be_nan(explain):
+    result, diagnosis, fixed = explain(inline(1000 * X, [0, 1, 0, 1], "logistic"), lr=0.01, steps=1)
+    assert result["final"]["loss"] == pytest.approx(2500)
+    says(diagnosis, "diverging", "2,500", "standardize")
+    says(fixed["diagnosis"], "converged")
+
+
+def test_separable_classes_are_unbounded(explain):
+    result, diagnosis, fixed = explain(
+        inline([-2, -1, 1, 2], [0, 0, 1, 1], "logistic"), lr=1, steps=10_000
+    )
+    assert [result["trajectory"]["params"][k][0] for k in (100, 1000, 10_000)] == pytest.approx(
+        [4.018, 6.231, 8.519], abs=1e-3
+    )
+    says(diagnosis, "unbounded", "separate", "l2")
+    assert diagnosis["fix"]["problem"]["l2"] > 0
+    says(fixed["diagnosis"], "converged")
+
+
+def test_a_constant_column_is_named(explain):
+    result, diagnosis, _ = explain(
+        inline([[1, 0.1], [2, 0.1], [3, 0.1]], [3, 5, 7], standardize=True)
+    )
+    says(diagnosis, "converged", "x2 is constant")
+    assert result["final"]["original_params"] == pytest.approx([2, 0, 1])
+
+
+def test_a_column_of_ones_duplicates_the_intercept(explain):
+    result, diagnosis, _ = explain(inline(np.column_stack([X, np.ones(4)]), Y), lr=0.05, steps=2000)
+    assert result["final"]["params"] == pytest.approx([2, 0.5, 0.5])
+    says(diagnosis, "converged", "duplicate each other", "only their sum")
+
+
+def test_rows_left_out_are_named(api, post, explain):
+    upload = api.post("/api/datasets", files={"file": b"size,price\n1,3\n2,\n3,7\n4,9\n"}).json()
+    problem = {
+        "type": "linear",
+        "data": {"source": "dataset", "id": upload["id"], "features": ["size"], "target": "price"},
+    }
+    about = post("problem", problem=problem)
+    assert (about["rows"], about["dropped_rows"], about["dropped_positions"]) == (3, 1, [1])
+    says(explain(problem, steps=2000)[1], "converged", "data row 2", "3 remain")
+
+
+@pytest.mark.parametrize(
+    ("type", "gamma"), [("bgd", 0), ("sgdm", 0.5), ("sgdm", 0.9), ("nesterov", 0.9)]
+)
+@pytest.mark.parametrize("weight_decay", [0, 3])
+def test_the_stated_limit_and_growth_are_what_happens(explain, type, gamma, weight_decay):
+    spec = {"type": type, "gamma": gamma, "weight_decay": weight_decay, "steps": 4000}
+    limit = explain(SMALL, **spec)[1]["stable_lr"]
+    says(explain(SMALL, **spec, lr=0.995 * limit)[1], "converged")
+    result, diagnosis, _ = explain(SMALL, **spec | {"steps": 1000}, lr=1.005 * limit)
+    says(diagnosis, "diverging")
+    losses = result["trajectory"]["loss"]
+    assert_close((losses[-1] / losses[-2]) ** 0.5, diagnosis["growth"], 1e-3)
+
+
+def test_the_steps_needed_do_cut_the_distance_a_hundredfold(explain):
+    diagnosis = explain(SMALL, lr=0.02, steps=100)[1]
+    later = explain(SMALL, lr=0.02, steps=100 + round(diagnosis["steps_needed"]))[1]
+    assert later["distance"] == pytest.approx(diagnosis["distance"] / 100, rel=0.01)
+
+
+def test_a_bound_is_claimed_only_where_it_holds(explain):
+    assert explain(SMALL, type="adam")[1].items() >= {"stable_lr": None, "bound": None}.items()
+    assert (
+        explain(SMALL, type="sgd")[1]["bound"]
+        == explain(surface("rosenbrock"))[1]["bound"]
+        == "local"
+    )
+
+
+LINE = {"type": "linear"}
+
+
+@pytest.mark.parametrize(
+    ("verdict", "problem", "start", "optimizer"),
+    [
+        ("noisy", LINE, None, {"type": "sgd", "lr": 0.01, "steps": 3000}),
+        ("noisy", LINE, None, {"type": "adam", "lr": 0.3, "batch_size": 4, "steps": 3000}),
+        ("noisy", curve("decay", "a*exp(-b*x)"), None, {"type": "sgd", "lr": 0.1, "steps": 3000}),
+        ("slow", LINE, None, {"type": "sgd", "lr": 1e-4}),
+        ("slow", LINE, None, {"type": "adam", "lr": 0.001}),
+        ("slow", surface("rosenbrock"), None, {}),
+        ("oscillating", LINE, None, {"lr": 0.1175}),
+        ("oscillating", LINE, None, {"lr": 2 / 17}),
+        ("oscillating", LINE, None, {"type": "sgdm", "gamma": 0.99, "lr": 0.01, "batch_size": 101}),
+        ("oscillating", LINE, None, {"type": "lion", "lr": 1}),
+        ("oscillating", formula("abs(x) + abs(y)"), None, {"lr": 0.3}),
+        ("diverging", LINE, None, {"type": "sgd", "lr": 0.3}),
+        ("diverging", surface("rosenbrock"), None, {"lr": 0.1}),
+        ("stalled", LINE, None, {"lr": 0.01, "schedule": {"type": "exponential", "factor": 0.8}}),
+        ("stalled", surface("plateau"), [6, 5], {}),
+        ("saddle", surface("saddle"), [-2.5, 0], {"lr": 0.1}),
+        ("saddle", surface("monkey_saddle"), [0, 0], {}),
+        ("saddle", formula("cos(x)"), [0], {"lr": 0.1}),
+        ("local_minimum", surface("double_well"), None, {}),
+        ("local_minimum", surface("rastrigin"), None, {}),
+        ("local_minimum", formula("x^4 - 3x^2 + x"), [2], {}),
+        ("undefined", formula("x^2 - log(x)"), [3], {"lr": 1}),
+    ],
+)
+def test_each_trouble_is_told_apart_and_its_fix_does_better(
+    explain, verdict, problem, start, optimizer
+):
+    result, diagnosis, fixed = explain(problem, start, **optimizer)
+    says(diagnosis, verdict)
+    assert fixed["stop"] == "budget"
+    assert fixed["final"]["loss"] < result["final"]["loss"]
+
+
+@pytest.mark.parametrize("text", ["x^2 - y^2", "x^3", "x + y^2", "exp(x)"])
+def test_a_slope_without_a_bottom_is_unbounded(explain, text):
+    says(explain(formula(text), [-1, 0.5][: 1 + ("y" in text)], lr=0.05)[1], "unbounded")
+
+
+def test_equal_minima_are_not_called_local(explain):
+    for start in ([1, 1], [-1, 1], [-3, -1], [3, -3]):
+        says(explain(surface("himmelblau"), start, type="sgdm")[1], "converged")
+
+
+def test_the_verdict_does_not_depend_on_the_points_returned(run):
+    spec = {"type": "adam", "lr": 0.3, "batch_size": 4, "steps": 3000}
+    assert run(spec, max_points=2)["diagnosis"]["verdict"] == "noisy"
+    assert run(spec, diagnose=False)["diagnosis"] is None
+
+
+def random_table(random):
+    rows, width = random.randint(8, 80), random.randint(1, 5)
+    x = random.randn(rows, width) @ (
+        np.eye(width) + random.choice([0, 0.5, 3]) * random.rand(width, width)
+    )
+    y = x @ random.randn(width) + random.randn() + 0.5 * random.randn(rows)
+    return (x + random.choice([0, 3]) * random.randn(width)) * 10 ** random.uniform(-2, 3, width), y
+
+
+def test_fixes_for_full_batch_least_squares_converge(explain):
+    random, verdicts = np.random.RandomState(0), []
+    while len(verdicts) < 200:
+        problem = inline(
+            *random_table(random),
+            loss=random.choice(["mse", "half_mse"]),
+            intercept=random.rand() < 0.8,
+        )
+        type = random.choice(
+            ["bgd", "bgd", "sgdm", "nesterov", "adam", "rmsprop", "adagrad", "lion"]
+        )
+        spec = {
+            "type": type,
+            "lr": 10 ** random.uniform(-7, 1),
+            "gamma": random.choice([0.5, 0.9, 0.99]),
+            "batch_size": 1000,
+        }
+        _, diagnosis, fixed = explain(problem, **spec, steps=random.randint(10, 500))
+        if diagnosis["verdict"] != "converged":
+            verdicts.append(fixed and fixed["diagnosis"]["verdict"])
+    print(f"{verdicts.count('converged')} of {len(verdicts)} fixes converged")
+    assert verdicts.count("converged") >= 190
+
+
+def test_fixes_elsewhere_do_better(api, explain):
+    catalog = api.get("/api/catalog").json()
+    random, outcomes = np.random.RandomState(1), []
+    while len(outcomes) < 300:
+        x, y = random_table(random)
+        problem = random.choice(
+            [
+                inline(x, y),
+                inline(x, 1 * (y + 2 * y.std() * random.randn(len(y)) > y.mean()), "logistic"),
+                random.choice(catalog["gallery"])["problem"],
+            ]
+        )
+        spec = {
+            "type": random.choice(catalog["optimizers"])["type"],
+            "lr": 10 ** random.uniform(-5, 1),
+            "batch_size": random.randint(1, 8),
+        }
+        result, diagnosis, fixed = explain(problem, **spec, steps=random.randint(10, 500))
+        if diagnosis["verdict"] not in ("converged", "unbounded"):
+            outcomes.append(bool(fixed) and fixed["final"]["loss"] < result["final"]["loss"])
+    print(f"{sum(outcomes)} of {len(outcomes)} troubled runs got a fix that did better")
+    assert sum(outcomes) >= 285
