@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from steepest.core.formula import BINARY, Formula
-from steepest.core.program import _SLOPES
+from steepest.core.program import SLOPES
 from steepest.studies.scripts.source import WIDTH, enclosed, function, number
 
 SUM, PRODUCT, POWER, ATOM = range(4)
@@ -160,7 +160,7 @@ class Derivation:
         first, *rest = arguments = [self._short(operand) for operand, _ in operands]
         value = _COMPOSED[op](*arguments) if op in _COMPOSED else first.call(op, *rest)
         slopes: dict[str, Expression] = {}
-        for (_, inner_slopes), rule in zip(operands, _SLOPES[op], strict=True):
+        for (_, inner_slopes), rule in zip(operands, SLOPES[op], strict=True):
             if not inner_slopes:
                 continue
             outer: Any = rule(self._short(value), *arguments)

@@ -7,7 +7,6 @@ from typing import Any
 
 from steepest.core.optimizers import Optimizer
 from steepest.core.rules import Step
-from steepest.core.sampling import LOOK_AHEAD
 from steepest.core.schedules import rate_factor
 from steepest.studies.lab import Json
 from steepest.studies.resolving import Resolved
@@ -43,7 +42,7 @@ class Functions:
         return chosen
 
     def copy(self, original: Callable[..., Any]) -> str:
-        text = copied(original).replace("LOOK_AHEAD", str(LOOK_AHEAD))
+        text = copied(original)
         return self.define(original.__name__, lambda _: text)
 
 

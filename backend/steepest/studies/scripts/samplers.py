@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from steepest.core.compiler import Integers
-from steepest.core.sampling import LOOK_AHEAD
 
 
 def random_bits(seed: int) -> Iterator[int]:
@@ -32,12 +31,10 @@ def shuffled(count: int, batch_size: int, seed: int) -> Iterator[list[int]]:
 
 
 def with_replacement(count: int, batch_size: int, seed: int) -> Iterator[list[int]]:
-    """Independent draws. As in Steepest, a few that are left over from each pass go unused."""
-    bits, used = random_bits(seed), count - count % batch_size
+    """Independent draws."""
+    bits = random_bits(seed)
     while True:
-        drawn = [next(bits) * count >> 32 for _ in range(min(used + LOOK_AHEAD, count))]
-        for low in range(0, used, batch_size):
-            yield drawn[low : low + batch_size]
+        yield [next(bits) * count >> 32 for _ in range(batch_size)]
 
 
 def in_order(count: int, batch_size: int) -> Iterator[Integers]:
