@@ -139,8 +139,9 @@ export function headline(context, frame, theme, run, words) {
   dot(context, [left + 4 * scale, y], 4 * scale, inkOf(theme, run).colour);
   const style = { colour: theme.ink, size: 12.5 };
   let x = left + 14 * scale;
-  // On a narrow chart the dot's colour has to name the run.
-  if (words.length * 6.4 * scale < frame.width - x - 90 * scale) {
+  // On a narrow chart the dot's colour has to name the run. Past the plot is the colour bar's title.
+  const needed = 6.4 * words.length + Math.min(7.5 * run.name.length, 130);
+  if (needed * scale < frame.right - x) {
     x += text(context, theme, run.name, [x, y], { ...style, weight: 600, room: 130 * scale });
     x += 10 * scale;
   }
