@@ -47,7 +47,13 @@ export type Context = CanvasRenderingContext2D;
 export type Scale = import("d3-scale").ScaleContinuousNumeric<number, number>;
 
 /** Where a chart's plot lies, in CSS pixels, and the scales from data to pixels. */
-export type Frame = Size & Box & { x: Scale; y: Scale };
+export type Frame = Size &
+  Box & {
+    x: Scale;
+    y: Scale;
+    /** What else places a path. Reading it here makes a change in it a new frame. */
+    placedBy?: unknown[];
+  };
 
 /** A trail with `since` set draws only what came after that time, over what it drew before. */
 export type Layer = (

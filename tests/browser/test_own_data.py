@@ -100,3 +100,11 @@ def test_points_are_added_dragged_and_deleted_and_the_landscape_follows(blank):
         lab.settle()
     assert points()[:-1] == pytest.approx([4, 8, 1, 6, 2], abs=0.15)
     assert 4.1 < points()[-1] < 5, "the new point went up from the centre"
+
+
+def test_correlated_columns_converge_with_nothing_touched(lab):
+    rows = [(k, k + 7 * k % 11) for k in range(60)]
+    choose_file(lab, "a,b,y\n" + "".join(f"{a},{b},{5 * a - 4 * b}\n" for a, b in rows))
+    lab.press("Descend")
+    lab.says("button.problem", "y from a, b")
+    lab.says(".run:first-child", "Converged")

@@ -150,3 +150,10 @@ def test_3d_has_a_surface_and_paths_that_orbit_and_zoom(lab):
     assert paths[0]
     assert paths[0] != paths[1]
     assert len(paths[2]) > len(paths[1])
+
+
+def test_epochs_move_a_curve_even_where_the_axis_stays(blank):
+    lab = blank.open(optimizers=[BATCH, MINI_BATCH])
+    by_step = lab.ink("loss", "trails", "run-1")
+    lab.page.locator("#loss").get_by_role("button", name="Epochs").click()
+    assert max(lab.settle().ink("loss", "trails", "run-1"))[0] < max(by_step)[0] - 100

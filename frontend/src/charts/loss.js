@@ -127,7 +127,9 @@ export const lossChart = {
     const longest = max(state.runs, (run) => run.name.length) ?? 0;
     const right = Math.min(42 + 6.8 * longest, (0.3 * size.width) / theme.scale);
     const window = { x: /** @type {Pair} */ ([0, state.endTime || 1]), y: lossDomain(state) };
-    return frameOf(size, theme, window, { right, logY: lossMeasure(state).log });
+    const frame = frameOf(size, theme, window, { right, logY: lossMeasure(state).log });
+    // Another clock moves the curves even where it leaves the axis as it was.
+    return { ...frame, placedBy: [state.clock] };
   },
   ground: [axes, future, names],
   trails: [paths],

@@ -11,17 +11,21 @@ import { dot, line, text } from "./pen.js";
 import { levelLabels } from "./terrain.js";
 import { readout, runLayers } from "./trails.js";
 
-/** Null until three.js has been loaded, and "unavailable" where it cannot draw. */
+const NO_WEBGL = `The 3D view needs WebGL, which this browser has turned off or lacks.
+  The landscape shows the same surface from above.`;
+const NOT_LOADED =
+  "The 3D view could not be fetched. Reload once the server is back; nothing is lost.";
+
+/** Null until three.js has been loaded; a message where it cannot draw. */
 export const shading = signal(
-  /** @type {ReturnType<typeof import("./shading.js").createShading> | "unavailable" | null} */ (
-    null
-  ),
+  /** @type {ReturnType<typeof import("./shading.js").createShading> | string | null} */ (null),
 );
 
 export async function loadShading() {
   const canvas = document.createElement("canvas");
   const context = canvas.getContext("webgl2", { antialias: true });
-  shading.value ??= context ? (await import("./shading.js")).createShading(context) : "unavailable";
+  const library = context && (await import("./shading.js").catch(() => null));
+  shading.value ??= context ? (library?.createShading(context) ?? NOT_LOADED) : NO_WEBGL;
 }
 
 /** @param {Frame} frame @param {ChartState} state */
@@ -120,7 +124,6 @@ function starts(context, frame, theme, state) {
 
 /** Here the frame's scales lead into the box, from -1 to 1. @type {Chart} */
 export const surfaceChart = {
-  // Naming all that places a path makes a change in any of it a new frame.
   frame: (size, theme, { window, camera, grid, plane }) => ({
     ...size,
     left: 8,

@@ -1,4 +1,4 @@
-/** @import { Dataset, ProblemSpec } from "../types.js" */
+/** @import { Dataset, ProblemInfo, ProblemSpec } from "../types.js" */
 /** @import { Columns } from "./preview.js" */
 // Bringing a table: by drop, paste or file chooser, then a preview, then a problem.
 import { signal } from "@preact/signals-core";
@@ -14,6 +14,9 @@ import { catalog } from "../state/catalog.js";
 import { chooseProblem } from "../state/experiment.js";
 import { scene } from "../state/scene.js";
 import { columnFields, preview, readingFields, suggestedColumns } from "./preview.js";
+
+// Multiplications that a logistic run gets unasked: a fraction of a second.
+const WORK_PER_RUN = 5e7;
 
 /**
  * The dialog's state; null while it is closed. `sent` is the share of the file on its way.
@@ -78,6 +81,18 @@ async function send(file, overrides = {}) {
   }
 }
 
+/**
+ * Standardized features can still be correlated, and descent needs steps in proportion to the
+ * condition number. A logistic loss also flattens on the way, and costs a pass over the rows a step.
+ * @param {ProblemInfo} info
+ */
+function stepsToConverge({ curvature, classes, rows, parameters }) {
+  const needed = (classes ? 500 : 10) * (curvature?.condition ?? 1);
+  const affordable = classes ? WORK_PER_RUN / (rows * parameters.length) : Infinity;
+  const steps = Math.min(needed, affordable, catalog.controls.optimizer.steps.slider.max);
+  return steps > 200 ? Number(steps.toPrecision(1)) : undefined;
+}
+
 /** @param {Dataset} dataset @param {Columns} columns */
 async function descend({ id }, { features, target, logistic }) {
   const data = /** @type {const} */ ({ source: "dataset", id, features, target });
@@ -86,16 +101,14 @@ async function descend({ id }, { features, target, logistic }) {
     data,
     standardize: true,
   });
-  try {
-    // A refusal belongs here, beside the columns, and not behind the closed dialog.
-    await post("/api/problem", { problem });
-  } catch (error) {
-    return update({ error: /** @type {Error} */ (error).message });
-  }
-  if (!upload.value) return;
+  // A refusal belongs here, beside the columns, and not behind the closed dialog.
+  const info = await post("/api/problem", { problem }).catch((error) =>
+    update({ error: error.message }),
+  );
+  if (!info || !upload.value) return;
   used = { ...upload.value, error: undefined };
   close();
-  chooseProblem(problem);
+  chooseProblem(problem, stepsToConverge(info));
 }
 
 /** @param {Upload} state */

@@ -90,15 +90,15 @@ export function reshapeProblem(changes) {
 }
 
 /** Another problem altogether, for the same optimizers at their defaults. */
-/** @param {ProblemSpec} problem */
-export function chooseProblem(problem) {
+/** @param {ProblemSpec} problem @param {number} [steps] */
+export function chooseProblem(problem, steps) {
   const types = current().optimizers.map((spec) => spec.type);
   const spare = STAND_INS.filter((type) => !types.includes(type));
   const rules = types.map((type) => optimizerEntry(type).tex);
   const optimizers = types.map((type, position) => {
     // A surface has no rows, so types that differ only in their batches would share one path.
     const twin = problem.type === "surface" && rules.indexOf(rules[position]) < position;
-    return { type: (twin && spare.shift()) || type };
+    return { type: (twin && spare.shift()) || type, steps };
   });
   land(problem, optimizers);
   arrivals.value++;

@@ -10,8 +10,16 @@ import { chartState } from "../state/chart-state.js";
 import { playing } from "../state/cursor.js";
 import { setView } from "../state/view.js";
 
-/** The state as it was when playback last rested: text need not be rebuilt for every frame. */
-const restingState = computed(() => (playing.value ? chartState.peek() : chartState.value));
+/** @type {ChartState | null} */
+let resting = null;
+/** The state, but for the time passing in playback: text need not be rebuilt for every frame. */
+const restingState = computed(() => {
+  const state = chartState.value;
+  const same = (/** @type {string} */ key) =>
+    key === "time" || Reflect.get(state ?? {}, key) === Reflect.get(resting ?? {}, key);
+  if (!playing.value || !Object.keys(state ?? {}).every(same)) resting = state;
+  return resting;
+});
 
 /** @param {View} view @param {View[]} tabs */
 function heading(view, tabs) {

@@ -81,7 +81,7 @@ function sliceCaption() {
     ? nothing
     : html`${select("Parameter across", names, axes[0], (k) => choose([k, k === axes[1] ? axes[0] : axes[1]]))}
         ${select("Parameter up", names, axes[1], (k) => choose([k === axes[0] ? axes[1] : axes[0], k]))}`;
-  return html`<span>A slice of ${parameters.length} dimensions;
+  return html`<span>A slice:
       <b>${formatNumber(100 * slice.off_plane, 2)}%</b> of the paths lies off it.</span>
     <span class="tools">${pickers}${toggle("Best plane", principal, (on) => choose(on ? "principal" : null))}</span>`;
 }

@@ -25,10 +25,7 @@ export const surfaceView = {
   tools: () => (cameraMoved() ? iconButton("home", "Reset the camera", resetCamera) : nothing),
   caption: () => (view.value.main === "surface" ? terrainCaption() : nothing),
   overlay: () =>
-    shading.value === "unavailable"
-      ? html`<p class="placeholder">The 3D view needs WebGL, which this browser has turned off or
-          lacks. The landscape shows the same surface from above.</p>`
-      : nothing,
+    typeof shading.value === "string" ? html`<p class="placeholder">${shading.value}</p>` : nothing,
   attach(element, _frame, repaint) {
     loadShading().then(repaint);
     element.addEventListener("dblclick", resetCamera);
