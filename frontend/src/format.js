@@ -28,6 +28,9 @@ export function counted(count, noun) {
 /** "local_minimum" as "Local minimum". @param {string} name */
 export const inWords = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** The unit of time, as an axis names it. @param {string} clock */
+export const clockName = (clock) => clock.replace("_", " ");
+
 /** @param {string} text @param {number} length */
 export const shortened = (text, length) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;

@@ -38,7 +38,8 @@ export type Scene = {
   axes: Pair | "principal";
 };
 
-export type ShownRun = Run & Look & { name: string; position: number };
+export type ShownRun = Run &
+  Look & { name: string; position: number; trajectory: { rows_seen: number[] } };
 export type ViewSettings = typeof import("./state/view.js").INITIAL_VIEW;
 export type ChartState = NonNullable<typeof import("./state/chart-state.js").chartState.value>;
 export type Theme = ReturnType<typeof import("./state/appearance.js").readTheme>;

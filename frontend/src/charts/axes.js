@@ -33,24 +33,30 @@ function logTicks(low, high, count) {
 /**
  * Lays out a plot, leaving room on the left for its longest tick label.
  * @param {Size} size @param {Theme} theme @param {Window} window
- * @param {{ top?: number, right?: number, logY?: boolean }} options margins before scaling
+ * @param {{ top?: number, right?: number, logX?: boolean, logY?: boolean }} options margins before scaling
  * @returns {Frame}
  */
-export function frameOf(size, { scale }, window, { top = 8, right = 14, logY = false } = {}) {
+export function frameOf(
+  size,
+  { scale },
+  window,
+  { top = 8, right = 14, logX = false, logY = false } = {},
+) {
   const bottom = size.height - 38 * scale;
   const y = (logY ? scaleLog() : scaleLinear()).domain(window.y).range([bottom, top * scale]);
   const labels = ticksOf(y, bottom / (TICK_SPACING.y * scale)).map(({ label }) => label.length);
   // The floor keeps the plot from shifting under the pointer as a pan changes the labels.
   const left = Math.round((30 + CHARACTER_WIDTH * Math.max(4, ...labels)) * scale);
   const box = { left, top: top * scale, right: size.width - right * scale, bottom };
-  return { ...size, ...box, x: scaleLinear(window.x, [left, box.right]), y };
+  const x = (logX ? scaleLog() : scaleLinear()).domain(window.x).range([left, box.right]);
+  return { ...size, ...box, x, y };
 }
 
 /**
  * @param {Context} context @param {Frame} frame @param {Theme} theme
- * @param {{ x: string, y: string, rules?: boolean, wholeX?: boolean }} titles
+ * @param {{ x: string, y: string, rules?: boolean, wholeX?: boolean, wholeY?: boolean }} titles
  */
-export function drawAxes(context, frame, theme, { x, y, rules = true, wholeX = false }) {
+export function drawAxes(context, frame, theme, { x, y, rules = true, wholeX, wholeY }) {
   const { left, right, top, bottom } = frame;
   const { scale } = theme;
   let free = 0;
@@ -69,6 +75,7 @@ export function drawAxes(context, frame, theme, { x, y, rules = true, wholeX = f
     text(context, theme, label, [at, bottom + 13 * scale], { align: "center" });
   }
   for (const { value, label } of ticksOf(frame.y, bottom / (TICK_SPACING.y * scale))) {
+    if (wholeY && value % 1) continue;
     const at = Math.round(frame.y(value)) + 0.5;
     if (rules)
       line(

@@ -1,5 +1,6 @@
 /** @import { Chart, ChartState, Layer, Pair, ShownRun } from "../types.js" */
 import { extent, max, median, min } from "d3-array";
+import { clockName } from "../format.js";
 import { padded } from "../geometry/plane.js";
 import { extremesPerColumn, spread } from "../geometry/polyline.js";
 import { remembering } from "../geometry/remembering.js";
@@ -67,7 +68,11 @@ const { paths, heads, verticesOf } = runLayers(
 
 /** @type {Layer} */
 function axes(context, frame, theme, state) {
-  const titles = { x: state.clock, y: lossMeasure(state).title, wholeX: state.clock === "step" };
+  const titles = {
+    x: clockName(state.clock),
+    y: lossMeasure(state).title,
+    wholeX: state.clock !== "epoch",
+  };
   drawAxes(context, frame, theme, titles);
 }
 

@@ -2,7 +2,7 @@ import { html } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { inputOf, select } from "../controls/fields.js";
 import { icon, iconButton } from "../controls/icons.js";
-import { formatCount, formatNumber } from "../format.js";
+import { clockName, formatCount, formatNumber } from "../format.js";
 import {
   endTime,
   playing,
@@ -24,7 +24,7 @@ function setSpeed(factor) {
 }
 
 export function transport() {
-  const { clock } = view.value;
+  const clock = clockName(view.value.clock);
   const whole = clock !== "epoch";
   /** @param {number} moment */
   const written = (moment) => (whole ? formatCount(Math.floor(moment)) : formatNumber(moment, 3));

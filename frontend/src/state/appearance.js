@@ -61,6 +61,9 @@ export function readTheme(scheme, scale = 1) {
     slope: colour("slope"),
     peak: colour("peak"),
     contour: colour("contour"),
+    map: [0, 1, 2, 3, 4].map((shade) => colour(`map-${shade}`)),
+    diverged: colour("diverged"),
+    hatching: colour("hatching"),
     runs: Array.from({ length: RUN_COLOURS }, (_, style) => colour(`run-${style}`)),
   };
   probe.remove();

@@ -1,4 +1,5 @@
 import { computed, signal } from "@preact/signals-core";
+import { openStudy } from "../studies/open.js";
 import { batches } from "./batches.js";
 import { endTime, time, visibleRuns } from "./cursor.js";
 import { scene, selectedRun } from "./scene.js";
@@ -29,6 +30,9 @@ export const chartState = computed(() => {
     grid: grid.value,
     batches: batches.value,
     pickedPoint: pickedPoint.value,
+    /** The id of the open study, and what it has found. */
+    study: openStudy.value?.views[0].id,
+    ...openStudy.value?.findings.value,
   };
 });
 

@@ -106,8 +106,11 @@ export function chooseProblem(problem, steps) {
 
 /** @param {ProblemSpec} problem @param {OptimizerSpec[]} optimizers */
 function land(problem, optimizers) {
-  const { axes, window, fitWindow } = INITIAL_VIEW;
-  edit({ problem, start: undefined, optimizers }, { axes, window, fitWindow });
+  const { axes, window, fitWindow, mapRanges, mapTarget } = INITIAL_VIEW;
+  edit(
+    { problem, start: undefined, optimizers },
+    { axes, window, fitWindow, mapRanges, mapTarget },
+  );
 }
 
 /** @param {ProblemSpec} problem */

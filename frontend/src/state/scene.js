@@ -42,7 +42,11 @@ export async function computeScene(wanted, wantedAxes, options = {}) {
     count > 2 && wantedAxes && (wantedAxes === "principal" || Math.max(...wantedAxes) < count);
   const axes = fits ? wantedAxes : busiestPair(info);
   const slice = count > 2 ? axes : undefined;
-  const reply = await post("/api/runs", { problem, start, optimizers, slice }, options);
+  const reply = await post(
+    "/api/runs",
+    { problem, start, optimizers, slice, record: ["rows_seen"] },
+    options,
+  );
   const resolved = {
     problem,
     start: start ?? info.start,

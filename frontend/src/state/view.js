@@ -9,6 +9,7 @@ export const INITIAL_VIEW = {
   /** The position of the run being edited and explained. */
   selected: 0,
   panel: "runs",
+  /** A tab of the large card, or a study: step, map, basins, seeds or race. */
   main: "landscape",
   /** The name of the open lesson, if any. */
   lesson: "",
@@ -21,8 +22,18 @@ export const INITIAL_VIEW = {
   mesh: 0,
   lossScale: /** @type {"log" | "linear" | "gap"} */ ("log"),
   /** The unit of the cursor and of the loss chart: a column of the trajectory. */
-  clock: /** @type {"step" | "epoch"} */ ("step"),
+  clock: /** @type {"step" | "epoch" | "rows_seen"} */ ("step"),
   camera: /** @type {Camera} */ ({ turn: 0.38, tilt: 0.8, zoom: 1 }),
+  /** The map's two settings, as dotted paths in a spec, and the ranges chosen for any of them. */
+  mapFields: /** @type {string[]} */ ([]),
+  mapRanges: /** @type {Record<string, Pair>} */ ({}),
+  /** The map shows the steps to this loss; null shows the final loss. */
+  mapTarget: /** @type {number | null} */ (null),
+  /** Seeds for each run of an ensemble. */
+  members: 200,
+  /** The length that a race gives to all; 0 takes the longest run's. */
+  raceLength: 0,
+  raceUnit: /** @type {"epochs" | "steps"} */ ("epochs"),
 };
 
 /** @param {any} value */
@@ -47,8 +58,14 @@ const CHECKS = {
   fitWindow: isWindow,
   mesh: (value) => isPosition(value) && value >= MESH.min && value <= MESH.max,
   lossScale: (value) => ["log", "linear", "gap"].includes(value),
-  clock: (value) => ["step", "epoch"].includes(value),
+  clock: (value) => ["step", "epoch", "rows_seen"].includes(value),
   camera: (value) => [value?.turn, value?.tilt, value?.zoom].every(Number.isFinite),
+  mapFields: (value) => isPair(value, (field) => typeof field === "string"),
+  mapRanges: (value) => !!value && Object.values(value).every((x) => isWindow({ x, y: x })),
+  mapTarget: Number.isFinite,
+  members: (value) => isPosition(value) && value > 0,
+  raceLength: isPosition,
+  raceUnit: (value) => ["epochs", "steps"].includes(value),
 };
 
 export const view = signal(INITIAL_VIEW);

@@ -9,6 +9,7 @@ import { mount } from "../mount.js";
 import { chartState } from "../state/chart-state.js";
 import { playing } from "../state/cursor.js";
 import { setView } from "../state/view.js";
+import { studyMenu } from "../studies/open.js";
 
 /** @type {ChartState | null} */
 let resting = null;
@@ -60,7 +61,8 @@ export function createCard(view) {
   const flip = () => {
     asTable.value = !asTable.value;
   };
-  const head = () => html`${heading(view, tabs.value)}
+  const head =
+    () => html`<div class="card-nav">${heading(view, tabs.value)}${tabs.value.length ? studyMenu() : null}</div>
     <div class="tools">
       ${view.tools?.()}
       ${iconButton("table", `${view.title} as a table`, flip, { pressed: asTable.value })}

@@ -105,6 +105,11 @@ function meshCaption() {
     </span>`;
 }
 
+export const windowReset = () =>
+  view.value.window
+    ? iconButton("home", "Reset the window", () => setView({ window: null }))
+    : nothing;
+
 function tools() {
   const { kind, info } = shown();
   const scalable = kind === "linear" || kind === "logistic";
@@ -114,7 +119,7 @@ function tools() {
     [true, "Standardized"],
   ];
   return html`
-    ${view.value.window ? iconButton("home", "Reset the window", () => setView({ window: null })) : nothing}
+    ${windowReset()}
     ${scalable ? segments("Feature scale", units, Boolean(info.scaling), (standardize) => reshapeProblem({ standardize })) : nothing}
     ${toggle("Meshgrid", view.value.mesh > 0, (on) => setView({ mesh: on ? MESH.tutorial : 0 }))}`;
 }

@@ -3,7 +3,7 @@ import { html, nothing } from "lit-html";
 import { lossChart, lossMeasure } from "../charts/loss.js";
 import { segments } from "../controls/fields.js";
 import { evenlySpread } from "../controls/table.js";
-import { counted, formatNumber } from "../format.js";
+import { clockName, counted, formatNumber } from "../format.js";
 import { shown } from "../state/chart-state.js";
 import { seek, setClock } from "../state/cursor.js";
 import { setView } from "../state/view.js";
@@ -19,15 +19,18 @@ const SCALES = [
 const CLOCKS = [
   ["step", "Steps"],
   ["epoch", "Epochs"],
+  ["rows_seen", "Rows"],
 ];
 
-function tools() {
+/** Rows seen are offered only where costs are being compared, or once chosen. */
+export function lossTools(withRows = false) {
   const { info, lossScale, clock } = shown();
   const { log, negative } = lossMeasure(shown());
   const possible = { linear: true, log: !negative, gap: info.optimum || info.minima.length };
   const scales = SCALES.filter(([scale]) => possible[scale]);
   const inUse = possible[lossScale] ? lossScale : log ? "log" : "linear";
-  return html`${info.rows ? segments("Time in", CLOCKS, clock, setClock) : nothing}
+  const clocks = withRows || clock === "rows_seen" ? CLOCKS : CLOCKS.slice(0, 2);
+  return html`${info.rows ? segments("Time in", clocks, clock, setClock) : nothing}
     ${scales.length > 1 ? segments("Loss scale", scales, inUse, (scale) => setView({ lossScale: scale })) : nothing}`;
 }
 
@@ -36,13 +39,13 @@ export const lossView = {
   id: "loss",
   title: "Loss",
   chart: lossChart,
-  tools,
+  tools: lossTools,
   describe({ runs, clock }) {
     const stories = runs.map(({ name, trajectory, final, steps }) => {
       const [from, to] = [trajectory.loss[0], final.loss].map((loss) => formatNumber(loss));
       return ` ${name} goes from ${from} to ${to} in ${counted(steps, "step")}.`;
     });
-    return `The loss against ${clock}.${stories.join("")}`;
+    return `The loss against ${clockName(clock)}.${stories.join("")}`;
   },
   table: ({ runs, info }) => ({
     columns: ["run", "step", "loss", ...info.parameters.slice(0, 6)],

@@ -3,6 +3,7 @@ import { chartState } from "../state/chart-state.js";
 import { embedded } from "../state/link.js";
 import { scene } from "../state/scene.js";
 import { viewSetting } from "../state/view.js";
+import { openStudy } from "../studies/open.js";
 import { createCard } from "./card.js";
 import { fitView } from "./fit.js";
 import { landscapeView } from "./landscape.js";
@@ -20,10 +21,15 @@ const wantedMain = viewSetting("main");
 /** The views on show, in the order of their slots, and the large card's tabs. */
 function arrangement() {
   const state = scene.value && chartState.peek();
-  const usable = VIEWS.filter((view) => state && (view.available?.(state) ?? true));
-  const named = embedded?.flatMap((id) => usable.filter((view) => view.id === id)) ?? [];
-  if (named.length) return { onShow: [...new Set(named)], tabs: [] };
+  const { views = [], aside } = (state && openStudy.value) || {};
+  const usable = [...views, ...VIEWS.filter((view) => state && (view.available?.(state) ?? true))];
+  const named = embedded?.flatMap((id) => usable.find((view) => view.id === id) ?? []) ?? [];
+  if (named.length) {
+    const wanted = aside && embedded?.includes(aside.id);
+    return { onShow: [...new Set(named)], tabs: [], aside: wanted ? aside : undefined };
+  }
   const tabs = MAIN_VIEWS.filter((view) => usable.includes(view));
+  if (views.length) return { onShow: views, tabs: [...tabs, views[0]], aside };
   const main = tabs.find((view) => view.id === wantedMain.value) ?? tabs[0];
   const side = SIDE_VIEWS.find((view) => usable.includes(view) && view !== main);
   return { onShow: main ? [main, ...(side ? [side] : []), lossView] : [], tabs };
@@ -36,21 +42,22 @@ export function buildStage(stage) {
   /** @type {Map<unknown, ReturnType<typeof createCard>>} */
   const cards = new Map();
   effect(() => {
-    const { onShow, tabs } = arrangement();
+    const { onShow, tabs, aside } = arrangement();
     const elements = onShow.map((view, slot) => {
       const card = cards.get(view) ?? createCard(view);
       cards.set(view, card);
       card.setTabs(slot ? [] : tabs);
       return card.element;
     });
+    if (aside) elements.push(aside);
     stage.dataset.cards = String(elements.length);
     const placed = [...stage.children];
     if (placed.length === elements.length && placed.every((card, k) => card === elements[k]))
       return;
-    const onTab = document.activeElement?.matches("#stage .tabs button");
+    const onTab = document.activeElement?.matches("#stage .card-nav button");
     stage.replaceChildren(...elements);
     // The tab that was pressed went with its card, so the keyboard follows it to the new one.
     const tab = () => /** @type {HTMLElement} */ (stage.querySelector(".tabs [aria-pressed=true]"));
-    if (onTab) queueMicrotask(() => tab().focus());
+    if (onTab) queueMicrotask(() => tab()?.focus());
   });
 }

@@ -1,0 +1,148 @@
+/** @import { ChartState, Experiment, Schemas, View } from "../../types.js" */
+/** @import { Study } from "../types.js" */
+/** @import { Work } from "../work.js" */
+// A fair race of the visible runs: the same search for each one's rate, and the same length.
+import { computed, effect } from "@preact/signals-core";
+import { max } from "d3-array";
+import { html, nothing } from "lit-html";
+import { post } from "../../api/client.js";
+import { segments } from "../../controls/fields.js";
+import { icon } from "../../controls/icons.js";
+import { numberBox } from "../../controls/number.js";
+import { counted, formatCount, formatNumber } from "../../format.js";
+import { seek, togglePlay, visibleRuns } from "../../state/cursor.js";
+import { edit, experiment } from "../../state/experiment.js";
+import { faults, progress, scene } from "../../state/scene.js";
+import { setView, viewSetting } from "../../state/view.js";
+import { landscapeView, windowReset } from "../../views/landscape.js";
+import { lossView } from "../../views/loss.js";
+import { isOpen } from "../open.js";
+import { outOf, scoreTable, subjectOf, withRuns, writtenLoss, writtenSpread } from "../scores.js";
+import { longWork } from "../work.js";
+import { raceChart } from "./chart.js";
+
+const chosenUnit = viewSetting("raceUnit");
+const chosenLength = viewSetting("raceLength");
+
+const unit = computed(() => (scene.value?.info.rows ? chosenUnit.value : "steps"));
+
+/** By default the longest run's, which playing the race leaves as it is. */
+const length = computed(() => {
+  const longest = max(visibleRuns.value, ({ spec: { steps, epochs }, steps_per_epoch }) => {
+    const planned = steps ?? (epochs ?? 0) * steps_per_epoch;
+    return Math.ceil(planned / (unit.value === "epochs" ? steps_per_epoch : 1));
+  });
+  return chosenLength.value || longest || 1;
+});
+
+/** @type {Work<Schemas["Tuning"][]>} */
+const work = longWork(
+  () => {
+    if (!isOpen("race") || !scene.value || !visibleRuns.value.length) return null;
+    // Without what the race itself sets, playing it does not ask for another.
+    const optimizers = visibleRuns.value.map(
+      ({ spec: { lr, seed, steps, epochs, batches, ...kept } }) => kept,
+    );
+    const { problem } = scene.value.experiment;
+    const request = { problem, optimizers, [unit.value]: length.value };
+    return { request, subject: subjectOf(scene.value, visibleRuns.value) };
+  },
+  async function* ({ request }, options) {
+    yield (await post("/api/tunings", request, options)).tunings;
+  },
+);
+const entrants = computed(() => withRuns(work.answer.value, visibleRuns.value));
+const ranked = computed(() => entrants.value.toSorted((a, b) => a.rank - b.rank));
+
+/** Gives each run its winning settings, and plays them once they are on show. */
+function play() {
+  const optimizers = [.../** @type {Experiment} */ (experiment.value).optimizers];
+  for (const { run, spec } of entrants.value) {
+    optimizers[run.position] = { ...spec, start: optimizers[run.position].start };
+  }
+  const clock = unit.value === "epochs" ? "epoch" : "step";
+  edit({ optimizers }, { clock, selected: ranked.value[0].run.position });
+  const stopWaiting = effect(() => {
+    if (progress.value !== null) return;
+    queueMicrotask(() => {
+      stopWaiting();
+      if (faults.value.length) return;
+      seek(0);
+      togglePlay();
+    });
+  });
+}
+
+function results() {
+  if (!visibleRuns.value.length) return html`<span>Every run is hidden.</span>`;
+  if (!ranked.value.length) return nothing;
+  const targeted = ranked.value.some(({ spec }) => spec.stop_loss != null);
+  const rows = ranked.value.map(({ run, rank, spec, score, scoring_seeds }) => ({
+    run,
+    lead: `${rank}.`,
+    cells: [
+      formatNumber(spec.lr),
+      writtenLoss(score.median, 6),
+      writtenSpread(score.low, score.high),
+      html`<span class=${score.failures ? "fault" : ""}>${outOf(score.failures, scoring_seeds.length || 1)}</span>`,
+      ...(targeted ? [formatCount(score.steps)] : []),
+    ],
+  }));
+  const columns = ["best rate", "median loss", "5% to 95%", "failed"];
+  return scoreTable("Results", targeted ? [...columns, "steps"] : columns, rows);
+}
+
+function caption() {
+  /** @type {[typeof chosenUnit.value, string, string][]} */
+  const units = [
+    ["epochs", "Epochs", "Each sees the same number of rows"],
+    ["steps", "Steps", "Each makes the same number of updates"],
+  ];
+  /** @param {number | undefined} count */
+  const setLength = (count) =>
+    setView({ raceLength: typeof count === "number" ? Math.max(1, Math.round(count)) : 0 });
+  const tried = entrants.value[0]?.trials.lr.length;
+  return html`${results()}
+    <span class="choices">
+      ${tried ? `${tried} rates each, for` : "Each runs for"}
+      ${numberBox("Length of the race", length.value, setLength)}
+      ${scene.value?.info.rows ? segments("Race length in", units, unit.value, (raceUnit) => setView({ raceUnit, raceLength: 0 })) : "steps"}
+    </span>`;
+}
+
+/** @param {ChartState} state */
+function describe({ entrants = [] }) {
+  const stories = entrants
+    .toSorted((a, b) => a.rank - b.rank)
+    .map(
+      ({ run, rank, spec, score }) =>
+        ` ${rank}: ${run.name}, at rate ${formatNumber(spec.lr)}, with median loss ${writtenLoss(score.median, 6)}.`,
+    );
+  const budget = counted(length.value, unit.value.slice(0, -1));
+  return `The final loss at each rate tried, after ${budget}.${stories.join("")}`;
+}
+
+/** @type {View} */
+const raceView = {
+  id: "race",
+  available: ({ study }) => study === "race",
+  title: "Race",
+  chart: raceChart,
+  tools: () =>
+    html`<button class="outlined small" ?disabled=${!work.fresh.value} @click=${play}>${icon("play")}Play the race</button>`,
+  caption,
+  describe,
+  overlay: work.status,
+  table: ({ entrants = [] }) => ({
+    columns: ["run", "rate", "mean final loss"],
+    rows: entrants.flatMap(({ run, trials }) =>
+      trials.lr.map((rate, k) => [run.name, rate, trials.loss[k] ?? "overflow"]),
+    ),
+  }),
+};
+
+/** @type {Study} */
+export const study = {
+  views: [raceView, { ...landscapeView, tools: windowReset }, lossView],
+  findings: computed(() => ({ entrants: entrants.value })),
+};
