@@ -57,14 +57,11 @@ def main():
             return page.evaluate(script)
 
         slides = times("", SLIDE)
-        print(
-            f"slider to paint: median {median(slides):.0f} ms, p95 {quantiles(slides, n=20)[-1]:.0f} ms"
-        )
+        slow = quantiles(slides, n=20)[-1]
+        print(f"slider to paint: median {median(slides):.0f} ms, 95th percentile {slow:.0f} ms")
         frames = times(fragment({"optimizers": LONG_RUNS}), PLAY)
         late = sum(time > 25 for time in frames)
-        print(
-            f"8 runs of 10,000 steps: {late} of {len(frames)} frames late, worst {max(frames):.0f} ms"
-        )
+        print(f"playing 8 runs of 10,000 steps: {late} of {len(frames)} frames late")
 
 
 if __name__ == "__main__":

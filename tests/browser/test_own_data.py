@@ -45,7 +45,11 @@ def test_the_reading_can_be_overridden_and_columns_chosen(lab):
     lab.press("Descend")
     data = lab.last_runs()["problem"]["data"]
     assert (data["features"], data["target"]) == (["3"], "1")
-    lab.page.reload()
+    lab.from_menu("Share", "Copy link")
+    lab.says("#notices", "copied")
+    link = lab.page.evaluate("navigator.clipboard.readText()")
+    lab.page.goto("about:blank")
+    lab.page.goto(link)
     lab.settle().press("Problem", "Choose columns…")
     lab.says("dialog[open]", "3 rows")
 

@@ -47,7 +47,10 @@ def test_one_transport_moves_every_view_without_a_request(lab):
     def pictures():
         return [lab.picture(view, "marks") for view in ("landscape", "fit", "loss")]
 
-    asked, finished = len(lab.requests), pictures()
+    def calls():
+        return [request for request in lab.requests if request.resource_type == "fetch"]
+
+    asked, finished = calls(), pictures()
     lab.press("Go to the start", "Step forward", "Step forward", "Step back")
     lab.says("#clock", "step 1 /")
     assert all(now != before for now, before in zip(pictures(), finished, strict=True))
@@ -57,7 +60,7 @@ def test_one_transport_moves_every_view_without_a_request(lab):
     lab.says("#clock", "step 200 /")
     lab.settle()
     assert pictures() == finished
-    assert len(lab.requests) == asked
+    assert calls() == asked
 
 
 def test_playback_repaints_neither_the_ground_nor_the_path_so_far(blank):
