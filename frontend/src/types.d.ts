@@ -80,6 +80,8 @@ export type View = {
   id: string;
   title: string;
   chart: Chart;
+  /** Its data is for the cursor's moment alone, so it cannot be replayed as an animation. */
+  still?: boolean;
   /** The chart in a sentence, and as numbers, for those who cannot see it. */
   describe: (state: ChartState) => string;
   table: (state: ChartState) => Table;

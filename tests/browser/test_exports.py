@@ -92,6 +92,17 @@ def test_png_svg_and_gif_show_the_same_picture(blank, save):
     assert {"slope", "intercept", "Batch"} <= set(words)
 
 
+@pytest.mark.parametrize("study", ["map", "race"])
+def test_a_study_exports_like_any_chart(blank, save, study):
+    lab = blank.open(**EXPERIMENT, view={"main": study})
+    lab.until(f"() => document.querySelector('#{study} .ground')?.words?.length > 8")
+    lab.settle().from_menu("Export", "Picture")
+    in_dialog(lab, study.title()).click()
+    png, svg = (save(in_dialog(lab, f"Save {kind}")) for kind in ("PNG", "SVG"))
+    picture, drawing = decoded(lab, png)[2], decoded(lab, svg)[2]
+    assert share_unlike(picture, drawing) < 0.1 * share_unlike(picture, np.full_like(picture, 255))
+
+
 def test_one_chart_in_the_other_theme_with_a_key_to_its_runs(blank, save):
     lab = blank.open(**EXPERIMENT)
     lab.from_menu("Export", "Picture")

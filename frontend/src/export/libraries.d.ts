@@ -26,6 +26,7 @@ declare module "svgcanvas" {
     textBaseline: CanvasTextBaseline;
     imageSmoothingEnabled?: boolean;
     fill(): void;
+    clip(): void;
     drawImage(image: HTMLCanvasElement, ...where: number[]): void;
     getSvg(): SVGSVGElement;
     getSerializedSvg(): string;

@@ -75,6 +75,7 @@ export function pictureSheet() {
   function template() {
     const [busy, flat] = [progress.value !== null, !views.value.includes(surfaceView)];
     const note = `The PNG is ${SLIDE.width * DENSITY} × ${SLIDE.height * DENSITY}.${flat ? "" : " SVG is for 2D charts."}`;
+    const still = views.value.some((view) => view.still);
     // One button starts and cancels, so that the keyboard's focus stays on it.
     return html`<div class="export">
       <div class="row">
@@ -84,7 +85,7 @@ export function pictureSheet() {
       ${canvas}
       <div class="buttons">
         ${busy ? html`<progress aria-label="Making the GIF" .value=${progress.value}></progress>` : html`<span class="note">${note}</span>`}
-        <button class="outlined" @click=${busy ? cancel : saveGif}>${busy ? "Cancel" : "Save GIF"}</button>
+        <button class="outlined" ?disabled=${still && !busy} @click=${busy ? cancel : saveGif}>${busy ? "Cancel" : "Save GIF"}</button>
         <button class="outlined" ?disabled=${!flat} @click=${saveSvg}>Save SVG</button>
         <button class="primary" @click=${savePng}>Save PNG</button>
       </div>

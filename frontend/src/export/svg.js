@@ -15,6 +15,13 @@ class SvgContext extends Context {
     if (rule === "evenodd") this.__currentElement.setAttribute("fill-rule", rule);
   }
 
+  /** The library would also clip what was drawn earlier in the same group. */
+  clip() {
+    const group = this.__closestGroupOrSvg().appendChild(document.createElementNS(SVG, "g"));
+    group.append(this.__currentElement);
+    super.clip();
+  }
+
   /** @param {[HTMLCanvasElement, ...number[]]} where */
   drawImage(...where) {
     super.drawImage(...where);
@@ -39,6 +46,7 @@ class SvgContext extends Context {
       "font-family": style.fontFamily,
       "font-size": style.fontSize,
       "font-weight": style.fontWeight,
+      "xml:space": "preserve",
       "text-anchor": ANCHORS[this.textAlign] ?? "start",
     };
     for (const [name, value] of Object.entries(attributes))
@@ -57,7 +65,6 @@ export function svgOf(subject) {
   drawSlide(/** @type {any} */ (context), subject);
   const root = context.getSvg();
   root.setAttribute("viewBox", `0 0 ${SLIDE.width} ${SLIDE.height}`);
-  root.setAttribute("xml:space", "preserve");
   for (const path of root.querySelectorAll("path[d]")) {
     const outline = /** @type {string} */ (path.getAttribute("d"));
     // A circle is an arc that stops just short of its start, which rounding would close to nothing.

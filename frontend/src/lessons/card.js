@@ -27,8 +27,11 @@ function dialControl({ title, field, slider, integer = false, to }) {
 
 /** @param {Schemas["Switch"]} choice */
 function switchControl({ title, options }) {
+  // An option may bring a view forward, and stays chosen if the reader looks at another.
   const chosen = options.find(({ changes }) =>
-    Object.entries(changes).every(([path, value]) => settingAt(path) === value),
+    Object.entries(changes).every(
+      ([path, value]) => path === "view.main" || settingAt(path) === value,
+    ),
   );
   /** @type {[typeof chosen, string][]} */
   const labelled = options.map((option) => [option, option.label]);

@@ -25,6 +25,7 @@ const stepView = {
   available: ({ study }) => study === "step",
   title: "Step",
   chart: stepChart,
+  still: true,
   describe,
   tools: windowReset,
   table: ({ update, info }) => ({
