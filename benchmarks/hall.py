@@ -1,4 +1,4 @@
-"""A full lecture hall on loopback: many students, the largest requests, and the memory they take."""
+"""A full lecture hall on loopback: many students, the largest requests, and their memory."""
 
 import asyncio
 import json
@@ -110,10 +110,10 @@ async def largest(url: str, pid: int) -> None:
     table = "\n".join(",".join(map(str, row)) for row in cells.tolist()).encode()
     upload = httpx.post(f"{url}/api/datasets", files={"file": table}, timeout=300).json()
     big = {"type": "linear", "data": {"source": "dataset", "id": upload["id"]}}
-    rows = LIMITS.max_body_bytes // 40
+    rows = LIMITS.max_body_values // 4 - 100
     inline = {
         "source": "inline",
-        "x": np.random.default_rng(0).random((rows, 4)).round(2).tolist(),
+        "x": np.random.default_rng(0).random((rows, 1)).tolist(),
         "y": [1] * rows,
     }
     requests = [

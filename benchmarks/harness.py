@@ -11,9 +11,25 @@ from statistics import median
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from browser.lab import fragment
 from servers import STEEPEST, serve
 
-__all__ = ["STEEPEST", "AsyncClient", "Client", "memory_mb", "serve", "side_by_side"]
+__all__ = [
+    "STEEPEST",
+    "AsyncClient",
+    "Client",
+    "fragment",
+    "memory_mb",
+    "seconds",
+    "serve",
+    "side_by_side",
+]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
 def side_by_side(
@@ -24,10 +40,7 @@ def side_by_side(
     for _ in range(rounds):
         for contender, taken in zip(contenders, times, strict=True):
             contender()
-            for _ in range(repeats):
-                began = time.perf_counter()
-                contender()
-                taken.append(time.perf_counter() - began)
+            taken += [seconds(contender) for _ in range(repeats)]
     return [median(taken) for taken in times]
 
 
@@ -61,11 +74,13 @@ class AsyncClient:
             f"POST /api/{route} HTTP/1.1\r\nhost: localhost\r\ncontent-length: {len(body)}\r\n\r\n"
         )
         self.writer.write(head.encode() + body)
-        reply = await self.reader.readuntil(b"\r\n\r\n")
+        reply = await asyncio.wait_for(self.reader.readuntil(b"\r\n\r\n"), 120)
         await self.reader.readexactly(int(reply.split(b"content-length: ")[1].split(b"\r")[0]))
         return int(reply[9:12])
 
 
 def memory_mb(pid: int, measure: str = "VmRSS") -> float:
     """From Linux's /proc. VmHWM is the peak."""
-    return int(Path(f"/proc/{pid}/status").read_text().split(f"{measure}:")[1].split()[0]) / 1024
+    return (
+        int(Path(f"/proc/{pid}/status").read_text().split(f"{measure}:")[1].split()[0]) * 1024 / 1e6
+    )

@@ -4,14 +4,14 @@ import json
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import httpx
 import numpy as np
 
-from harness import STEEPEST, Client, serve, side_by_side
+from harness import STEEPEST, Client, seconds, serve, side_by_side
 from steepest.studies.examples import LINE_RUNS
 from steepest.studies.lab import Json
 
@@ -19,12 +19,6 @@ FOUR = [{"type": name} for name in ("bgd", "sgd", "sgdm", "adam")]
 CELLS = {"x": {"count": 128}, "y": {"count": 128}}
 SINE = {"type": "curve", "model": "a*sin(b*x)"}
 HIMMELBLAU = {"type": "surface", "name": "himmelblau"}
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def uploaded(url: str, rows: int, features: int) -> Json:

@@ -1,18 +1,7 @@
-"""Upload a million rows of 5 columns to a real server, and compare with `pandas.read_csv`.
+"""Uploads a million rows of 5 columns to a real server, beside `pandas.read_csv`."""
 
-Run `python benchmarks/upload.py`. It needs pandas and httpx, and Linux for the memory figure.
-"""
-
-import os
-import re
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,15 +9,11 @@ import httpx
 import numpy as np
 import pandas as pd
 
+from harness import memory_mb, seconds, serve
+
 ROWS = 1_000_000
 REPEATS = 5
 SPELLINGS = {"4 decimals": "%.4f", "17 digits": None}
-
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def write_table(path: Path, rows: int, float_format: str | None) -> Path:
@@ -37,35 +22,6 @@ def write_table(path: Path, rows: int, float_format: str | None) -> Path:
     table["y"] = table @ [1, 2, 3, 4] + random.normal(0, 10, rows)
     table.to_csv(path, index=False, float_format=float_format)
     return path
-
-
-@contextmanager
-def server(folder: Path) -> Iterator[tuple[httpx.Client, int]]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    process = subprocess.Popen(
-        [Path(sys.executable).with_name("steepest"), "serve", "--port", str(port)],
-        env=os.environ | {"STEEPEST_DATA_DIR": str(folder)},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as client:
-            while process.poll() is None:
-                with suppress(httpx.TransportError):
-                    if client.get("/api/health").is_success:
-                        break
-                time.sleep(0.2)
-            yield client, process.pid
-    finally:
-        process.terminate()
-        process.wait()
-
-
-def peak_megabytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
 
 
 def upload(client: httpx.Client, path: Path) -> str:
@@ -81,7 +37,7 @@ def compare_uploads(client: httpx.Client, pid: int, path: Path, folder: Path) ->
             stored.unlink()
         theirs.append(seconds(partial(pd.read_csv, path)))
         ours.append(seconds(partial(upload, client, path)))
-        peaks.append(peak_megabytes(pid))
+        peaks.append(memory_mb(pid, "VmHWM"))
     upload_time, pandas_time = statistics.median(ours[1:]), statistics.median(theirs[1:])
     print(f"  pandas.read_csv {pandas_time:.3f} s")
     print(f"  upload {upload_time:.3f} s, {upload_time / pandas_time:.1f} times (target 4)")
@@ -116,10 +72,14 @@ def main() -> None:
             large = write_table(folder / "large.csv", ROWS, float_format)
             small = write_table(folder / "small.csv", 101, float_format)
             print(f"{spelling}, {large.stat().st_size / 1e6:.0f} MB")
-            with server(folder / "uploads") as (client, pid):
+            with (
+                serve(STEEPEST_DATA_DIR=folder / "uploads") as server,
+                httpx.Client(base_url=server.url, timeout=120) as client,
+            ):
+                pid = server.process.pid
                 compare_uploads(client, pid, large, folder / "uploads")
                 compare_requests(client, upload(client, large), upload(client, small))
-                print(f"  peak memory in all {peak_megabytes(pid):.0f} MB (target 600)")
+                print(f"  peak memory in all {memory_mb(pid, 'VmHWM'):.0f} MB (target 600)")
 
 
 if __name__ == "__main__":

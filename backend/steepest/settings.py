@@ -26,7 +26,7 @@ class Limits(BaseSettings):
     max_features: PositiveInt = 200
     """Features in a problem."""
     max_table_cells: PositiveInt = 25_000_000
-    """Rows times chosen columns in a problem."""
+    """Rows times columns in a table."""
     max_steps: PositiveInt = 2_000_000
     """Steps in a run."""
     max_runs: PositiveInt = 16
@@ -41,8 +41,12 @@ class Limits(BaseSettings):
     """Numbers in a reply."""
     max_body_bytes: PositiveInt = 48 * 2**20
     """Size of a JSON request."""
+    max_body_values: PositiveInt = 4_200_000
+    """Values in a JSON request, where each list counts as two more."""
     max_upload_bytes: PositiveInt = 200 * 2**20
     """Size of an uploaded file."""
+    max_workbook_bytes: PositiveInt = 300 * 2**20
+    """Size of an xlsx file once it is unpacked."""
     quota_bytes: PositiveInt = 4 * 2**30
     """Disk space for all uploads."""
     cache_bytes: PositiveInt = 256 * 2**20

@@ -45,6 +45,7 @@ def tight():
         "STEEPEST_MAX_WORK_SECONDS": 10**5,
         "STEEPEST_MAX_BODY_BYTES": 1000,
         "STEEPEST_MAX_RUNS": 2,
+        "STEEPEST_MAX_BODY_VALUES": 99,
     }
     with serve(**settings) as server, httpx.Client(base_url=server.url, timeout=120) as client:
         yield client
@@ -101,6 +102,7 @@ def test_limits_are_settings_that_the_catalogue_shows(tight):
         ]
         == "limit"
     )
+    assert "max_body_values" in tight.post("/api/runs", json={"start": [0] * 100}).text
     for body in (b" " * 1001, iter([b" " * 600] * 2)):
         response = tight.post("/api/runs", content=body)
         assert response.status_code == 413

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import openpyxl
 
+from steepest.settings import Limits
 from steepest.tables.reading import ReadOptions, read_table
 
 NAMES = ["area", "change", "price"]
@@ -23,9 +24,9 @@ def spell(separator=",", number=str, names=NAMES, end="\n"):
     return "".join(separator.join(row) + end for row in ([names] if names else []) + rows)
 
 
-def read(content, max_rows=10_000, max_columns=50, **options):
+def read(content, limits=None, **options):
     content = content.encode() if isinstance(content, str) else content
-    return read_table(content, ReadOptions(**options), max_rows=max_rows, max_columns=max_columns)
+    return read_table(content, ReadOptions(**options), limits=Limits(**limits or {}))
 
 
 def names(table):

@@ -110,7 +110,8 @@ def test_a_writer_killed_in_mid_write_harms_nothing(store):
 import os, pathlib
 from steepest.tables.reading import read_table
 from steepest.tables.store import DatasetStore
-table = read_table({FRUIT.encode()!r}, max_rows=9, max_columns=9)
+from steepest.settings import Limits
+table = read_table({FRUIT.encode()!r}, limits=Limits())
 os.fsync = lambda file: (os.ftruncate(file, 99), os.kill(os.getpid(), 9))
 DatasetStore(pathlib.Path({str(store.folder)!r}), 10**6).put(table)
 """

@@ -262,12 +262,12 @@ def test_refusal_names_the_cause(case):
 
 
 def test_limits_count_rows_of_data_and_columns():
-    assert read(CLEAN + "\n\nTotal,1,2\n", max_rows=6, max_columns=3).rows == 6
+    assert read(CLEAN + "\n\nTotal,1,2\n", {"max_rows": 6, "max_columns": 3}).rows == 6
     for content in (CLEAN, CLEAN + BODY * 500, ALIGNED):
         with pytest.raises(LimitError, match="more than 5 rows"):
-            read(content, max_rows=5)
+            read(content, {"max_rows": 5})
     with pytest.raises(LimitError, match="3 columns"):
-        read(CLEAN, max_columns=2)
+        read(CLEAN, {"max_columns": 2})
 
 
 def test_the_reader_loads_its_libraries_on_first_use():

@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from steepest.errors import LimitError, SteepestError
-from steepest.tables import workbook
 from tables.samples import NAMES, ROWS, names, noted, numbers, read, xlsx
 
 FLATS = [NAMES, *ROWS]
@@ -70,9 +69,9 @@ def test_other_archives_and_damaged_workbooks_are_refused():
 
 def test_limits_apply_to_sheets():
     with pytest.raises(LimitError, match="more than 5 rows"):
-        read(xlsx(S=FLATS), max_rows=5)
+        read(xlsx(S=FLATS), {"max_rows": 5})
     with pytest.raises(LimitError, match="3 columns"):
-        read(xlsx(S=FLATS), max_columns=2)
+        read(xlsx(S=FLATS), {"max_columns": 2})
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_allocated():
@@ -80,9 +79,8 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_the_sheet_is_allocated
         read(xlsx(S={"A1": 1, "B1": 2, "XFD1048576": 3}))
 
 
-def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 2**20)
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
     content = xlsx(S=[[f"{i}" + "x" * 30_000, i] for i in range(50)])
     assert len(content) < 20_000
     with pytest.raises(LimitError, match="unpacks to more than 1 MB"):
-        read(content)
+        read(content, {"max_workbook_bytes": 2**20})

@@ -17,6 +17,7 @@ T = TypeVar("T")
 # Below this, handing work to a thread costs more than it saves, and it runs on the event loop.
 INLINE_SECONDS = 0.003
 BRIEF_SECONDS = 0.3
+BULKY_BYTES = 2**21
 
 
 def _lower_priority(niceness: int) -> None:
@@ -47,12 +48,9 @@ class Admission:
     def __init__(self, max_queue: int) -> None:
         self.brief = Queue(BRIEF_SECONDS, threads=2, places=8 * max_queue, niceness=5)
         self.long = Queue(math.inf, threads=2, places=max_queue, niceness=19)
-        # One at a time, because reading a file takes several times its size in memory.
-        self.uploads = Queue(math.inf, threads=1, places=max_queue, niceness=5)
-
-    async def run_heavy(self, work: Callable[[], T]) -> T:
-        return await self.uploads.submit(work)
+        # One at a time, because reading a file or a large body takes many times its size.
+        self.bulky = Queue(math.inf, threads=1, places=max(2, max_queue // 4), niceness=5)
 
     def close(self) -> None:
-        for queue in (self.brief, self.long, self.uploads):
+        for queue in (self.brief, self.long, self.bulky):
             queue.pool.shutdown(wait=False, cancel_futures=True)

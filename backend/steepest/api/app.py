@@ -15,7 +15,7 @@ from steepest.api.errors import DOCUMENTED, install_error_handlers
 from steepest.api.guards import guarded
 from steepest.api.page import serve_page
 from steepest.core.warming import warm_up
-from steepest.settings import Settings
+from steepest.settings import Limits, Settings
 from steepest.specs.catalog import Catalog, Health
 from steepest.specs.lessons import LessonsReply
 from steepest.studies.catalog import build_catalog
@@ -29,7 +29,7 @@ from steepest.tables.reading import read_table
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     warm_up()
     # Loads the table reader's libraries, which would double the time of the first upload.
-    read_table("x,é\n1,2\n".encode("cp1252"), max_rows=9, max_columns=9)
+    read_table("x,é\n1,2\n".encode("cp1252"), limits=Limits.model_construct())
     app.state.catalog = encode(build_catalog(app.state.lab))
     gc.freeze()  # the compiler leaves many objects behind, which each collection would walk
     yield

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
-from steepest.api.admission import INLINE_SECONDS, Admission, Queue
+from steepest.api.admission import BULKY_BYTES, INLINE_SECONDS, Admission, Queue
 from steepest.core.job import DeferredError, Job
 from steepest.errors import SteepestError, located
 from steepest.specs.faults import faults_of, parse_request
@@ -38,11 +38,16 @@ class _Computation:
         with located("body"):
             if self.request is None:
                 self.job.spend(_PARSE_SECONDS_PER_BYTE * len(self.body))
+                values = self.body.count(b",") + 2 * self.body.count(b"[") + self.body.count(b"{")
+                advice = "Send less, or upload the table to /api/datasets."
+                self.lab.limits.require("max_body_values", values, "values", advice)
                 self.request = parse_request(self.study.request, self.body)
             return encode(self.study.result(self.lab, self.request, self.job))
 
     async def queued(self, admission: Admission) -> bytes:
         try:
+            if len(self.body) > BULKY_BYTES:
+                return await self._on(admission.bulky)
             if self.job.seconds <= admission.brief.allowance:
                 try:
                     return await self._on(admission.brief)

@@ -54,16 +54,11 @@ async def upload_dataset(
                 "Upload fewer rows or columns.",
                 "file",
             )
-        table = read_table(
-            upload.file.file.read(),
-            options,
-            max_rows=limits.max_rows,
-            max_columns=limits.max_columns,
-        )
+        table = read_table(upload.file.file.read(), options, limits=limits)
         return Dataset.describe(lab.store.put(table), table)
 
     with located("body"):
-        dataset: Dataset = await request.app.state.admission.run_heavy(read_and_keep)
+        dataset: Dataset = await request.app.state.admission.bulky.submit(read_and_keep)
     return dataset
 
 

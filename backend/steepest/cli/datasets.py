@@ -29,9 +29,7 @@ def add(
     limits = Settings().limits
     options = ReadOptions(header, separator, decimal, encoding, sheet)
     with _reported():
-        table = read_table(
-            file.read_bytes(), options, max_rows=limits.max_rows, max_columns=limits.max_columns
-        )
+        table = read_table(file.read_bytes(), options, limits=limits)
         typer.echo(Dataset.describe(_store().put(table), table).model_dump_json(indent=2))
 
 

@@ -69,7 +69,7 @@ def lab_for(
         yield Lab(settings)
         return
     limits = settings.limits
-    table = read_table(data.read_bytes(), max_rows=limits.max_rows, max_columns=limits.max_columns)
+    table = read_table(data.read_bytes(), limits=limits)
     for note in table.notes:
         typer.echo(note, err=True)
     names = [column.name for column in table.columns]

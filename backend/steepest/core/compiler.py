@@ -54,6 +54,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def in_any_order(function: Function) -> Function:
+    """Like `inlined`, for a sum that may be reordered. NaN and infinity keep their meaning."""
+    options = {"forceinline": True, "fastmath": {"reassoc"}, **_OPTIONS}
+    return cast(Function, register_jitable(**options)(function))
+
+
 def called(function: Function) -> Function:
     """Let kernels call a plain function that is too large to copy into each caller."""
     return cast(Function, register_jitable(**_OPTIONS)(function))

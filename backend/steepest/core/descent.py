@@ -2,10 +2,10 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,7 +20,11 @@ from steepest.core.sampling import ALL_ROWS, REPLAY, Sampler, copy_batches
 from steepest.core.schedules import CONSTANT
 from steepest.core.update import compile_rule
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_WORTH_THREADS = 0.002  # seconds
 NONE: Integers = np.zeros(0, np.int64)
 _ONE_RUN = np.zeros((1, 0))
 _UNSET = {
@@ -85,6 +89,14 @@ def run_seconds(
     )
 
 
+def on_all_cores(work: Callable[[T], U], items: Sequence[T], seconds: float) -> list[U]:
+    if len(items) == 1 or seconds < _WORTH_THREADS:
+        return [work(item) for item in items]
+    # New threads, and not a shared pool, so that they inherit this thread's priority.
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))
+
+
 def _most_lanes(objective: Objective) -> int:
     """Enough to fill the vector units, and few enough for the cache and for a prompt stop."""
     fitting = 144 if len(objective.penalty) <= 8 else 32
@@ -123,15 +135,12 @@ def descend(
             scratch = scratch[-scratch.ctypes.data % 64 // 8 :]
         step_loop(objective, plan, first, last, order, scratch, record, job.signal(seconds / runs))
 
-    threads = min(CORES, runs) if seconds > 0.002 else 1
-    if threads == 1:
+    if runs == 1 or seconds < _WORTH_THREADS:
         work(0, runs)
     else:
-        # New threads, and not a shared pool, so that they inherit this thread's priority.
-        pieces = threads if runs < 8 * lanes * threads else 4 * threads
+        pieces = min(runs, CORES if runs < 8 * lanes * CORES else 4 * CORES)
         cuts = [runs * k // pieces for k in range(pieces + 1)]
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(work, cuts, cuts[1:]))
+        on_all_cores(lambda k: work(cuts[k], cuts[k + 1]), range(pieces), seconds)
     job.check()
     return record
 

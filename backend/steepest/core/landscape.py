@@ -60,7 +60,7 @@ class Landscape(Problem):
 
     def _start_in_domain(self) -> Floats:
         # Unequal and not zero, so that no symmetry of the formula holds the run on a ridge.
-        point = 1.3 - np.arange(len(self.parameters)) * 0.618 % 1
+        point = (1.3 if self.rows else 2.2) - np.arange(len(self.parameters)) * 0.618 % 1
         candidates = np.round(np.outer([1, 0.3, 4, -1, -0.3, 30, 0.01, -4, 1e-4, 1e3], point), 8)
         finite = np.isfinite(losses_at(self.sampled(_POLISHED_ROWS), candidates))
         return np.array(candidates[finite.argmax()])

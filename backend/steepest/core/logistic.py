@@ -39,7 +39,7 @@ def fit_logistic(table: Floats, penalty: Floats, whitening: Floats) -> Floats | 
             return None
         newton = directions @ (gradient @ directions / np.maximum(curvatures, 1e-15))
         if np.abs(newton).max() < 1e-7:
-            return params - whitening @ newton
+            return np.asarray(params - whitening @ newton)
         for length in 0.5 ** np.arange(30):
             trial = params - length * (whitening @ newton)
             derivatives = logistic_derivatives(table, penalty, trial, whitening)

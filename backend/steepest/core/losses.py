@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from steepest.core import registers as reg
-from steepest.core.compiler import Floats, Integers, inlined, prefetch
+from steepest.core.compiler import Floats, Integers, in_any_order, inlined, prefetch
 from steepest.core.evaluator import Code, execute
 from steepest.core.sampling import LOOK_AHEAD, Cursor
 
@@ -33,8 +33,19 @@ def _clear(registers: Floats, first: int, count: int, lanes: int) -> None:
             registers[row, lane] = 0.0
 
 
+@in_any_order
+def _dot(table: Floats, row: int, registers: Floats, size: int) -> float:
+    total = 0.0
+    for p in range(size):
+        total += table[row, p] * registers[reg.FIRST_SLOT + p, 0]
+    return total
+
+
 @inlined
 def _predict(table: Floats, row: int, size: int, registers: Floats, lanes: int) -> None:
+    if lanes == 1 and size > 8:
+        registers[reg.VALUE, 0] = _dot(table, row, registers, size)
+        return
     _clear(registers, reg.VALUE, 1, lanes)
     for p in range(size):
         feature = table[row, p]

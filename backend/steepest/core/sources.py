@@ -22,7 +22,7 @@ def plane(rows: int, noise: float, seed: int) -> Rows:
 
 
 def classes(rows: int, separation: float, seed: int) -> Rows:
-    y = np.arange(rows) % 2.0
+    y = np.resize([0.0, 1.0], rows)
     centres = np.outer(y - 0.5, (0.8, 0.6)) * separation + (0.5, 0.25)
     return centres + RandomState(seed).randn(rows, 2), y
 

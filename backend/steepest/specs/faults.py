@@ -36,6 +36,8 @@ def parse_request(model: type[Model], body: bytes | str) -> Model:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
+        if error.error_count() > 10_000:  # listing them would take more memory than the request
+            raise SteepestError("Thousands of fields are wrong. See /docs for the form.") from None
         raise InvalidRequestError(
             translate(error.errors(include_url=False, include_input=False))
         ) from None

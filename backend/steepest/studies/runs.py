@@ -1,8 +1,8 @@
 """Runs with their trajectories."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from steepest.core.descent import batches_of, loss_seconds, run_seconds
+from steepest.core.descent import batches_of, loss_seconds, on_all_cores, run_seconds
 from steepest.core.job import Job
 from steepest.core.problem import Problem
 from steepest.core.trajectory import Path, trace
@@ -24,7 +24,7 @@ LOSS_SECONDS = (
 def affordable_points(problem: Problem, run: Resolved, most: int, runs: int = 1) -> int:
     if not run.stochastic:
         return most
-    return max(21, min(most, int(LOSS_SECONDS / runs / loss_seconds(problem.objective, False))))
+    return min(most, max(21, int(LOSS_SECONDS / runs / loss_seconds(problem.objective, False))))
 
 
 def resolve_experiment(lab: Lab, request: RunsRequest, job: Job) -> tuple[Problem, list[Resolved]]:
@@ -41,44 +41,52 @@ def resolve_experiment(lab: Lab, request: RunsRequest, job: Job) -> tuple[Proble
     return problem, runs
 
 
+class _Plan(NamedTuple):
+    run: Resolved
+    shown: int  # points in the reply
+    traced: int  # points that the diagnosis sees
+    numbers: int
+    seconds: float
+
+
+def _plan(problem: Problem, run: Resolved, request: RunsRequest, room: int) -> _Plan:
+    width = _numbers_per_point(problem, run, request.record)
+    shown = request.max_points or affordable_points(
+        problem, run, min(DEFAULT_POINTS, max(2, room // width))
+    )
+    traced = (
+        shown
+        if shown >= EVIDENCE_POINTS
+        else max(shown, affordable_points(problem, run, EVIDENCE_POINTS))
+    )
+    seconds = run_seconds(problem.objective, run.descent, kept=min(traced, run.steps + 1))
+    return _Plan(run, shown, traced, width * min(shown, run.steps + 1), seconds)
+
+
 def run_experiment(lab: Lab, request: RunsRequest, job: Job) -> Json:
     """Run each optimizer on the problem, and explain how it went."""
     problem, runs = resolve_experiment(lab, request, job)
-    plans, numbers = [], 0
-    for run in runs:
-        width = _numbers_per_point(problem, run, request.record)
-        room = max(2, lab.limits.max_reply_numbers // len(runs) // width)
-        shown = request.max_points or min(room, affordable_points(problem, run, DEFAULT_POINTS))
-        numbers += width * min(shown, run.steps + 1)
-        points = max(
-            shown,
-            affordable_points(problem, run, EVIDENCE_POINTS) if shown < EVIDENCE_POINTS else 0,
-        )
-        plans.append(
-            (
-                shown,
-                points,
-                run_seconds(problem.objective, run.descent, kept=min(points, run.steps + 1)),
-            )
-        )
-    lab.limits.require(
-        "max_reply_numbers", numbers, "numbers", "Lower max_points, or record less.", "max_points"
-    )
-    job.claim(
-        sum(plan[2] for plan in plans) + 3e-8 * numbers,
-        "Lower steps, epochs, batch_size or max_points.",
-        "optimizers",
-    )
+    plans = [
+        _plan(problem, run, request, lab.limits.max_reply_numbers // len(runs)) for run in runs
+    ]
+    numbers, seconds = sum(plan.numbers for plan in plans), sum(plan.seconds for plan in plans)
+    advice = "Lower max_points, or record less."
+    lab.limits.require("max_reply_numbers", numbers, "numbers", advice, "max_points")
+    writing = numbers * (1.5e-7 if request.record else 5e-8)
+    job.claim(seconds + writing, "Lower steps, epochs, batch_size or max_points.", "optimizers")
 
-    details = bool(request.record) and not {"gradient", "lr", "state"}.isdisjoint(request.record)
+    details = not {"gradient", "lr", "state"}.isdisjoint(request.record)
+
+    def path_of(run: Resolved, points: int, seconds: float = 0) -> Path:
+        return trace(problem.objective, run.descent, job, points, details=details, seconds=seconds)
+
+    paths = on_all_cores(lambda plan: path_of(plan.run, plan.traced, plan.seconds), plans, seconds)
     results = []
-    for run, (shown, points, seconds) in zip(runs, plans, strict=True):
-        path = trace(problem.objective, run.descent, job, points, details=details, seconds=seconds)
-        case = Case(request.problem, problem, run, path, lab.limits, job)
+    for plan, path in zip(plans, paths, strict=True):
+        case = Case(request.problem, problem, plan.run, path, lab.limits, job)
+        shown = path if len(path.step) <= plan.shown else path_of(plan.run, plan.shown)
         diagnosis = diagnose(case) if request.diagnose else None
-        if len(path.step) > shown:
-            path = trace(problem.objective, run.descent, job, shown, details=details)
-        results.append(_describe(case, path, request.record) | {"diagnosis": diagnosis})
+        results.append(_describe(case, shown, request.record) | {"diagnosis": diagnosis})
     reply = {"parameters": problem.parameters, "runs": results}
     if request.slice:
         reply["slice"] = slice_of(problem, results, request.slice)

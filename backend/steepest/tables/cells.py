@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from steepest.errors import LimitError
+from steepest.settings import Limits
 from steepest.tables.layout import Layout
-
-# A cell takes about 40 bytes while it is read, even an empty one.
-MAX_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -21,13 +19,13 @@ class Cells:
     separator: str | None = None
 
 
-def most_lines(width: int, max_rows: int) -> int:
+def most_lines(width: int, limits: Limits) -> int:
     """How many lines are worth splitting; blank ones and totals do not count as rows later."""
-    return min(2 * max_rows + 1000, MAX_CELLS // width)
+    return min(2 * limits.max_rows + 1000, limits.max_table_cells // width)
 
 
-def too_many_rows(width: int, max_rows: int) -> LimitError:
-    limit = min(max_rows, MAX_CELLS // width)
+def too_many_rows(width: int, limits: Limits) -> LimitError:
+    limit = min(limits.max_rows, limits.max_table_cells // width)
     return LimitError(
         f"The table has more than {limit:,} rows, the limit for {width:,} columns. "
         "Upload a sample of its rows.",

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from steepest.settings import Limits
 from steepest.tables.cells import Cells, too_many_rows
 from steepest.tables.decimals import settle
 from steepest.tables.layout import NoNumbersError
@@ -26,14 +27,14 @@ _MOST_STRAYS = 0.1
 
 
 def build_table(
-    cells: Cells, decimal: str | None, max_rows: int, reading: Callable[[bool, str], Reading]
+    cells: Cells, decimal: str | None, limits: Limits, reading: Callable[[bool, str], Reading]
 ) -> Table:
     """`reading` completes the account of the file, given its header and decimal mark."""
     parsed = list(map(parse, cells.frame))
     keep, skipped = data_rows(cells, parsed)
     lines = np.flatnonzero(keep) + cells.first_line
-    if len(lines) > max_rows:
-        raise too_many_rows(cells.frame.width, max_rows)
+    if len(lines) > limits.max_rows:
+        raise too_many_rows(cells.frame.width, limits)
     if not keep.all():
         parsed = [column.filter(pl.Series(keep)) for column in parsed]
 

@@ -9,6 +9,7 @@ import chardet
 import polars as pl
 
 from steepest.errors import SteepestError
+from steepest.settings import Limits
 from steepest.tables.cells import Cells, most_lines, too_many_rows
 from steepest.tables.layout import Layout, check_width, find_layout
 from steepest.tables.lines import split_lines
@@ -50,9 +51,7 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         ) from None
 
 
-def split_text(
-    text: bytes, separator: str | None, header: bool | None, max_rows: int, max_columns: int
-) -> Cells:
+def split_text(text: bytes, separator: str | None, header: bool | None, limits: Limits) -> Cells:
     if re.search(rb"\r[^\r\n]", text[:SAMPLE_BYTES]):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     sample = text[:SAMPLE_BYTES]
@@ -61,16 +60,16 @@ def split_text(
     if len(text) > SAMPLE_BYTES:
         sample = sample[: sample.rfind(b"\n") + 1] or sample
     split = best_split(sample.decode(errors="ignore"), separator)
-    layout = find_layout(split.rows, header, split.pattern is not None, max_columns)
-    check_width(layout.width, max_columns)
-    skipped, limit = split.lines[layout.start], most_lines(layout.width, max_rows)
+    layout = find_layout(split.rows, header, split.pattern is not None, limits.max_columns)
+    check_width(layout.width, limits.max_columns)
+    skipped, limit = split.lines[layout.start], most_lines(layout.width, limits)
 
     frame = _split_strictly(text, split, layout, limit + 1)
     if frame is None:
         lines = pl.read_lines(text, n_rows=skipped + limit + 1).to_series()[skipped:]
         frame = split_lines(lines, split, layout.width, skipped + 1)
     if frame.height > limit:
-        raise too_many_rows(layout.width, max_rows)
+        raise too_many_rows(layout.width, limits)
     if not split.pattern:
         layout.notes.extend(_short_lines(text, frame, split.separator, skipped))
     return Cells(frame, layout, skipped + 1, split.separator)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from steepest.errors import SteepestError
+from steepest.settings import Limits
 from steepest.tables.table import Reading, Table
 
 # A zip archive, as xlsx is, and the container of xls and of workbooks with a password.
@@ -30,41 +31,40 @@ def read_table(
     content: bytes,
     options: ReadOptions = ReadOptions(),
     *,
-    max_rows: int,
-    max_columns: int,
+    limits: Limits,
 ) -> Table:
     if not content or content.isspace():
         raise SteepestError("The file is empty. Upload one with a table in it.", "file")
     if options.decimal not in (None, ".", ","):
         raise SteepestError("Set decimal to '.' or ','.", "decimal")
     read = _read_workbook if content.startswith(WORKBOOK_SIGNATURES) else _read_text
-    return read(content, options, max_rows, max_columns)
+    return read(content, options, limits)
 
 
-def _read_text(content: bytes, options: ReadOptions, max_rows: int, max_columns: int) -> Table:
+def _read_text(content: bytes, options: ReadOptions, limits: Limits) -> Table:
     from steepest.tables.columns import build_table
     from steepest.tables.delimited import split_text, to_utf8
 
     text, encoding = to_utf8(content, options.encoding)
-    cells = split_text(text, options.separator, options.header, max_rows, max_columns)
+    cells = split_text(text, options.separator, options.header, limits)
     reading = partial(Reading, "text", separator=cells.separator, encoding=encoding)
-    table = build_table(cells, options.decimal, max_rows, reading)
+    table = build_table(cells, options.decimal, limits, reading)
     if options.encoding or encoding.startswith("utf"):
         return table
     return _noted(table, f"The encoding looks like {encoding}. If names look wrong, set encoding.")
 
 
-def _read_workbook(content: bytes, options: ReadOptions, max_rows: int, max_columns: int) -> Table:
+def _read_workbook(content: bytes, options: ReadOptions, limits: Limits) -> Table:
     from steepest.tables.columns import build_table
     from steepest.tables.layout import NoNumbersError
     from steepest.tables.workbook import Workbook
 
-    book = Workbook(content)
+    book = Workbook(content, limits)
 
     def read_sheet(name: str) -> Table:
-        cells = book.cells(name, options.header, max_rows, max_columns)
+        cells = book.cells(name, options.header, limits)
         reading = partial(Reading, "workbook", sheet=name, sheets=book.names)
-        return build_table(cells, options.decimal, max_rows, reading)
+        return build_table(cells, options.decimal, limits, reading)
 
     if options.sheet is not None:
         return read_sheet(book.find(options.sheet))

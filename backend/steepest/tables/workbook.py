@@ -10,18 +10,17 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from steepest.errors import LimitError, SteepestError
-from steepest.tables.cells import MAX_CELLS, Cells, most_lines, too_many_rows
+from steepest.settings import Limits
+from steepest.tables.cells import Cells, most_lines, too_many_rows
 from steepest.tables.layout import SAMPLE_ROWS, NoNumbersError, check_width, find_layout
 
-# About a million rows of five numbers.
-MAX_UNPACKED_BYTES = 300 * 2**20
 _FILLED_CELL = r"""<(?:\w+:)?c\s(?:[^>]*\s)?r=["'][A-Za-z]+\d+["'](?:[^>]*[^/>])?>"""
 
 
 class Workbook:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, limits: Limits) -> None:
         try:
-            _check_size(content)
+            _check_size(content, limits)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError):
             raise _unreadable() from None
@@ -37,20 +36,20 @@ class Workbook:
         listed = ", ".join(map(repr, self.names))
         raise SteepestError(f"The workbook has no sheet {sheet!r}. Use one of {listed}.", "sheet")
 
-    def cells(self, name: str, header: bool | None, max_rows: int, max_columns: int) -> Cells:
+    def cells(self, name: str, header: bool | None, limits: Limits) -> Cells:
         try:
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         except CalamineError:
             raise _unreadable() from None
         if sheet.start is None:
             raise NoNumbersError
-        check_width(sheet.width, max_columns)
-        if sheet.height > most_lines(sheet.width, max_rows):
-            raise too_many_rows(sheet.width, max_rows)
+        check_width(sheet.width, limits.max_columns)
+        if sheet.height > most_lines(sheet.width, limits):
+            raise too_many_rows(sheet.width, limits)
         columns = zip(*sheet.to_python(), strict=True)
         frame = pl.DataFrame({str(i): _as_text(cells) for i, cells in enumerate(columns)})
         top = [[cell.strip() for cell in row] for row in frame.head(SAMPLE_ROWS).iter_rows()]
-        layout = find_layout(top, header, False, max_columns)
+        layout = find_layout(top, header, False, limits.max_columns)
         return Cells(frame[layout.start :], layout, sheet.start[0] + layout.start + 1)
 
 
@@ -61,21 +60,21 @@ def _as_text(cells: Sequence[object]) -> pl.Series:
     return exact.zip_with(pl.Series(list(map(isinstance, cells, repeat(float)))), text)
 
 
-def _check_size(content: bytes) -> None:
+def _check_size(content: bytes, limits: Limits) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         archive.getinfo("xl/workbook.xml")
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        if sum(part.file_size for part in archive.infolist()) > limits.max_workbook_bytes:
             raise LimitError(
-                f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB. "
+                f"The workbook unpacks to more than {limits.max_workbook_bytes // 2**20} MB. "
                 "Save the sheet as CSV and upload that.",
                 "file",
             )
         for part in archive.infolist():
             # Reading a part to its end also proves that it is no longer than it claims.
-            if _area(archive.read(part)) > MAX_CELLS:
+            if _area(archive.read(part)) > limits.max_table_cells:
                 raise LimitError(
-                    f"A sheet spans more than {MAX_CELLS:,} cells. Delete stray cells far from "
-                    "the table, or copy the table to a new workbook.",
+                    f"A sheet spans more than {limits.max_table_cells:,} cells. Delete stray cells"
+                    " far from the table, or copy the table to a new workbook.",
                     "file",
                 )
 
@@ -87,7 +86,7 @@ def _area(xml: bytes) -> int:
         return 0
     rows = tags.str.extract(r"""\sr=["'][A-Za-z]+(\d+)""").cast(pl.Float64).to_numpy().max()
     columns = tags.str.extract(r"""\sr=["']([A-Za-z]{1,7})""").unique()
-    return int(min(rows, MAX_CELLS + 1)) * max(map(_column_number, columns))
+    return int(min(rows, 1e18)) * max(map(_column_number, columns))
 
 
 def _column_number(letters: str) -> int:

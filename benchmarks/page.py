@@ -1,12 +1,11 @@
-"""Prints how quickly the built page repaints: `python -m browser.measure_repaints` in tests/."""
+"""Prints how quickly the built page repaints in Chromium."""
 
 import shutil
 from statistics import median, quantiles
 
 from playwright.sync_api import sync_playwright
 
-from browser.lab import fragment
-from servers import serve
+from harness import fragment, serve
 
 SLIDE = """async () => {
   const slider = document.querySelector("[aria-label='Learning rate slider']");
@@ -45,16 +44,16 @@ PLAY = """async () => {
 LONG_RUNS = [{"type": "sgd", "steps": 10_000, "lr": 0.01, "seed": seed} for seed in range(8)]
 
 
-def main():
+def main() -> None:
     with serve() as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
-        def times(link, script):
+        def times(link: str, script: str) -> list[float]:
             page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.goto(f"{server.url}/{link}")
             page.wait_for_selector(".handle")
             page.wait_for_timeout(1000)
-            return page.evaluate(script)
+            return list(page.evaluate(script))
 
         slides = times("", SLIDE)
         slow = quantiles(slides, n=20)[-1]
