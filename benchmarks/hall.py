@@ -4,7 +4,6 @@ import asyncio
 import json
 import random
 import resource
-import sys
 import time
 from collections import Counter
 from functools import partial
@@ -104,7 +103,7 @@ async def beside_maps(url: str) -> None:
     )
 
 
-async def largest(url: str, pid: int) -> None:
+async def largest(url: str, pid: int, *, together: bool) -> None:
     width = LIMITS.max_table_cells // 250_000
     cells = np.random.default_rng(0).integers(0, 99, (250_000, width))
     table = "\n".join(",".join(map(str, row)) for row in cells.tolist()).encode()
@@ -163,16 +162,13 @@ async def largest(url: str, pid: int) -> None:
         async with AsyncClient(url) as client:
             assert await client.post(route, json.dumps(request).encode()) == 200, route
 
-    for route, request in requests:
-        await send(route, request)
-        if "--each" in sys.argv:
-            print(route, memory_mb(pid, "VmHWM"), memory_mb(pid))
-    alone = memory_mb(pid, "VmHWM")
-    await asyncio.gather(*(send(*request) for request in requests))
-    print(
-        f"The largest requests: peak memory {alone:.0f} MB one at a time,"
-        f" {memory_mb(pid, 'VmHWM'):.0f} MB all at once"
-    )
+    if together:
+        await asyncio.gather(*(send(*request) for request in requests))
+    else:
+        for request in requests:
+            await send(*request)
+    manner = "all at once" if together else "one at a time under a 2 GB cap"
+    print(f"The largest requests, {manner}: peak memory {memory_mb(pid, 'VmHWM'):.0f} MB")
 
 
 def main() -> None:
@@ -182,7 +178,9 @@ def main() -> None:
     # The kernel refuses the process any private memory past this, so going over would be a 500.
     cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (2 * 10**9,) * 2)
     with serve(popen={"preexec_fn": cap}) as server:
-        asyncio.run(largest(server.url, server.process.pid))
+        asyncio.run(largest(server.url, server.process.pid, together=False))
+    with serve() as server:
+        asyncio.run(largest(server.url, server.process.pid, together=True))
 
 
 if __name__ == "__main__":

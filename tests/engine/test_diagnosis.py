@@ -186,6 +186,21 @@ def test_a_slope_without_a_bottom_is_unbounded(explain, text):
     says(explain(formula(text), [-1, 0.5][: 1 + ("y" in text)], lr=0.05)[1], "unbounded")
 
 
+def test_weight_decay_moves_the_goal(explain):
+    for labels in ([0, 0, 1, 1], [0, 1, 0, 1]):
+        problem = inline([-2, -1, 1, 2], labels, "logistic")
+        says(explain(problem, weight_decay=0.1)[1], "converged", "under weight decay")
+
+
+def test_data_without_noise_has_no_noise_floor(explain):
+    exact = {"type": "linear", "data": {"source": "line", "noise": 0}}
+    for steps in (50, 100, 200):
+        assert explain(exact, type="sgd", lr=0.02, steps=steps)[1]["verdict"] in (
+            "slow",
+            "converged",
+        )
+
+
 def test_equal_minima_are_not_called_local(explain):
     for start in ([1, 1], [-1, 1], [-3, -1], [3, -3]):
         says(explain(surface("himmelblau"), start, type="sgdm")[1], "converged")

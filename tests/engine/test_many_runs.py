@@ -202,7 +202,7 @@ def test_members_that_overflow_rank_last_and_are_counted(post):
     request = {"optimizers": [{"type": "sgd", "lr": 1, "steps": 170}]}
     ensemble = post("ensembles", **request, members=200)["ensembles"][0]
     losses = np.array(ensemble["final"]["loss"], float)
-    assert 10 < np.isnan(losses).sum() <= ensemble["diverged"] < 200
+    assert 10 < np.isnan(losses).sum() < ensemble["diverged"] == 200  # the rest are huge
     assert ensemble["quantiles"]["0.95"][-1] is None
     assert_close(
         ensemble["quantiles"]["0.05"][-1], np.quantile(np.nan_to_num(losses, nan=1e308), 0.05)

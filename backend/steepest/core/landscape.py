@@ -17,7 +17,7 @@ from steepest.core.minima import (
     polish,
     scout,
 )
-from steepest.core.problem import Labels, Minimum, Problem, Shape, window_around
+from steepest.core.problem import Labels, Minimum, Problem, Shape, shape_of, window_around
 from steepest.core.program import build_program
 from steepest.core.surfaces import Surface
 
@@ -138,19 +138,11 @@ class Landscape(Problem):
 
     def shape_near(self, params: Floats, decay: float) -> Shape | None:
         gradients, hessians = derivatives_at(self.objective, params[None])
-        if not np.vdot(hessians, hessians) + np.vdot(gradients, gradients) < 1e300:
-            return None
-        values, vectors = np.linalg.eigh(hessians[0])
-        found, directions = [value + decay for value in values.tolist()[::-1]], vectors.T[::-1]
-        # Differences cannot resolve a curvature this far below the largest.
-        floor = 1e-9 * max(found[0], -found[-1])
-        curvatures = [value if abs(value) > floor else 0.0 for value in found]
-        slopes = directions.dot(gradients[0] + decay * params if decay else gradients[0]).tolist()
-        offsets = [
-            slope / (value or floor or 1e-300)
-            for slope, value in zip(slopes, curvatures, strict=True)
-        ]
-        return Shape(curvatures, directions, offsets)
+        if decay:
+            return shape_of(
+                gradients[0] + decay * params, hessians[0] + decay * np.eye(len(params))
+            )
+        return shape_of(gradients[0], hessians[0])
 
     def reach(self, start: Floats, job: Job) -> float:
         if self.surface:

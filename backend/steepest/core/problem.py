@@ -41,6 +41,18 @@ class Shape(NamedTuple):
     offsets: list[float]  # along each, how far the point is from where the gradient vanishes
 
 
+def shape_of(gradient: Floats, hessian: Floats) -> Shape | None:
+    if not np.vdot(hessian, hessian) + np.vdot(gradient, gradient) < 1e300:
+        return None
+    values, vectors = np.linalg.eigh(hessian)
+    found, directions = values.tolist()[::-1], vectors.T[::-1]
+    # Differences cannot resolve a curvature this far below the largest.
+    floor = 1e-9 * max(found[0], -found[-1])
+    curvatures = [value if abs(value) > floor else 0.0 for value in found]
+    slopes = zip(directions.dot(gradient).tolist(), curvatures, strict=True)
+    return Shape(curvatures, directions, [slope / (c or floor or 1e-300) for slope, c in slopes])
+
+
 def spread_rows(rows: int, count: int) -> Integers:
     """At most `count` rows: one from each equal stretch, at a place that follows no period."""
     if rows <= count:

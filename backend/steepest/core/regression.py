@@ -11,7 +11,15 @@ from steepest.core.evaluator import NO_CODE
 from steepest.core.job import Job
 from steepest.core.logistic import fit_logistic, logistic_derivatives
 from steepest.core.losses import LEAST_SQUARES, Objective
-from steepest.core.problem import Labels, Minimum, Problem, Shape, spread_rows, window_around
+from steepest.core.problem import (
+    Labels,
+    Minimum,
+    Problem,
+    Shape,
+    shape_of,
+    spread_rows,
+    window_around,
+)
 from steepest.core.quadratic import analyse, as_code, reduce_rows
 
 
@@ -163,6 +171,9 @@ class Regression(Problem):
 
     def shape_near(self, params: Floats, decay: float) -> Shape | None:
         """Taken at the optimum, which for least squares is the same as anywhere."""
+        if decay and not self.exact:  # that moves a logistic optimum, so look from here
+            table, penalty = self.objective.table, self.objective.penalty + decay
+            return shape_of(*logistic_derivatives(table, penalty, params)[1:])
         if not self._optimum_shape:
             return None
         curvatures, directions, best = self._optimum_shape

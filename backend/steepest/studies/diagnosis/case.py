@@ -12,6 +12,7 @@ from steepest.core.job import Job
 from steepest.core.landscape import Landscape
 from steepest.core.problem import Problem, Shape
 from steepest.core.regression import Regression
+from steepest.core.schedules import rate_factor
 from steepest.core.trajectory import Path
 from steepest.settings import Limits
 from steepest.specs.problems import ProblemSpec
@@ -92,7 +93,7 @@ class Evidence:
 
         # Far out on a formula the curvature says nothing of why the run left; the start's does.
         where = self.params
-        if not self.regression:
+        if not self.regression or (self.decay and not self.regression.exact):
             case.job.spend(2 * (2 * len(where) + 1) * loss_seconds(problem.objective, False))
             where = np.array(run.spec["start"], float) if self.exploded else where
         self.shape: Shape | None = problem.shape_near(where, self.decay)
@@ -111,6 +112,19 @@ class Evidence:
         )
         self.journey = math.dist(goal, run.spec["start"])
         self.size = size_of(goal, run.spec["start"])
+
+    def to_optimum(self) -> float | None:
+        if self.regression:
+            return self.distance if self.shape else None
+        return math.dist(self.params, self.problem.optimum.params) if self.problem.optimum else None
+
+    def rate_left(self) -> float:
+        """The share of the rate that the schedule's decay has left."""
+        descent, steps = self.run.descent, self.case.steps
+        if not descent.schedule or steps <= descent.vector[loop.WARMUP]:
+            return 1.0
+        factor, period, warmup = descent.vector[loop.FACTOR : loop.WARMUP + 1]
+        return rate_factor(descent.schedule, factor, period, warmup, steps)
 
     def gap(self) -> float:
         """How far the loss is from its value where the gradient vanishes."""
