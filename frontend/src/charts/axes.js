@@ -20,7 +20,7 @@ export function ticksOf(scale, count) {
 
 /** @param {number} low @param {number} high @param {number} count */
 function logTicks(low, high, count) {
-  const decades = Math.log10(high / low);
+  const decades = Math.log10(high) - Math.log10(low);
   if (decades < 0.7) return scaleLinear([low, high], [0, 1]).ticks(Math.max(2, count));
   const stride = Math.max(1, Math.round(decades / Math.max(2, count)));
   const leads = decades * 3 <= count + 2 ? [1, 2, 5] : decades * 2 <= count + 2 ? [1, 3] : [1];

@@ -47,7 +47,7 @@ function profile(context, frame, theme, { grid }) {
 }
 
 /** @type {Layer} */
-function tangent(context, frame, theme, state) {
+export function tangent(context, frame, theme, state) {
   if (state.plane.y || !state.grid || state.focus.hidden) return;
   const { grid, focus } = state;
   const point = pointAt(focus, state.clock, state.time);

@@ -62,6 +62,7 @@ export function readTheme(scheme, scale = 1) {
     peak: colour("peak"),
     contour: colour("contour"),
     map: [0, 1, 2, 3, 4].map((shade) => colour(`map-${shade}`)),
+    basins: [0, 1, 2, 3, 4, 5, 6].map((basin) => colour(`basin-${basin}`)),
     diverged: colour("diverged"),
     hatching: colour("hatching"),
     runs: Array.from({ length: RUN_COLOURS }, (_, style) => colour(`run-${style}`)),

@@ -1,6 +1,6 @@
 /** @import { Pair, ProblemInfo } from "../types.js" */
 // Final losses differ in their last digits, so they are compared by how far above the lowest they are.
-import { extent, min } from "d3-array";
+import { extent } from "d3-array";
 import { formatNumber } from "../format.js";
 
 // Below this share of the losses themselves, a gap is rounding error.
@@ -10,19 +10,29 @@ const RESOLUTION = 1e-12;
 export const lowestKnown = (info) => (info.optimum ?? info.minima[0])?.loss ?? undefined;
 
 /**
- * A logarithmic range that holds every gap, and the gap of a loss within it.
+ * A range for a log scale, and the place of a loss within it. Where the loss falls for ever, gaps
+ * are `downward` from the highest instead, and the larger is the better.
  * @param {number[]} losses @param {ProblemInfo} info
  */
 export function gapsOf(losses, info) {
-  const lowest = min([...losses, lowestKnown(info) ?? Infinity].filter(Number.isFinite)) ?? 0;
-  const gaps = losses.map((loss) => loss - lowest);
-  const [least = 1, most = 1] = extent(gaps.filter((gap) => gap > 0 && gap < Infinity));
-  const floor = Math.max(least, RESOLUTION * Math.max(Math.abs(lowest), Math.min(most, 1)));
-  /** @type {Pair} */
-  const ends = [floor, Math.max(most, 10 * floor)];
+  const known = lowestKnown(info);
+  const [lowest = 0, highest = 0] = extent([...losses, known ?? NaN]);
+  const downward = known === undefined && lowest < 0;
+  const origin = downward ? highest : lowest;
+  /** @param {number} loss */
+  const gapOf = (loss) => Math.min(1e300, downward ? origin - loss : loss - origin);
+  const [least = 1, most = 1] = extent(losses.map(gapOf).filter((gap) => gap > 0));
+  const floor = Math.max(least, RESOLUTION * Math.max(Math.abs(origin), Math.min(most, 1)));
+  const beyond = `final loss ${downward ? "below" : "above"} ${formatNumber(origin)}`;
   return {
-    ends,
-    title: Math.abs(lowest) < floor ? "final loss" : `final loss above ${formatNumber(lowest)}`,
-    of: (/** @type {number} */ loss) => Math.max(floor, loss - lowest),
+    ends: /** @type {Pair} */ ([floor, Math.max(most, 10 * floor)]),
+    title: !downward && Math.abs(origin) < floor ? "final loss" : beyond,
+    of: (/** @type {number} */ loss) => Math.max(floor, gapOf(loss)),
+    downward,
   };
 }
+
+/** A scale's range, given where the best and the worst go. */
+/** @param {{ downward: boolean }} gaps @param {number} best @param {number} worst */
+export const bestToWorst = ({ downward }, best, worst) =>
+  downward ? [worst, best] : [best, worst];

@@ -1,6 +1,7 @@
 /** @import { Chart, ChartState, Context, Layer, Pair, Theme } from "../types.js" */
 // What the studies' charts share: a legend under the plot, and the page's layers on other data.
 import { sum } from "d3-array";
+import { landscapeChart, tangent } from "../charts/landscape.js";
 import { line, text } from "../charts/pen.js";
 
 const LEGEND = { height: 22, sample: 18, gap: 14 };
@@ -30,6 +31,9 @@ export function seeing(chart, substitutes) {
   };
 }
 
+/** The tangent and its label would lie across a study's own marks. */
+export const LANDSCAPE_MARKS = landscapeChart.marks.filter((layer) => layer !== tangent);
+
 /** @type {Substitutes} */
 export const FOCUS_ALONE = { runs: ({ focus }) => [focus] };
 
@@ -45,7 +49,7 @@ export function drawLegend(context, { width, height }, theme, keys) {
   text(context, theme, "", [0, 0]);
   const around = (LEGEND.sample + 5 + LEGEND.gap) * theme.scale;
   const widths = keys.map(({ label }) => context.measureText(label).width + around);
-  const shrink = Math.min(1, width / sum(widths));
+  const shrink = Math.min(1, (width - 10) / sum(widths));
   const scale = theme.scale * shrink;
   const y = height - (LEGEND.height * theme.scale) / 2;
   let x = (width - shrink * sum(widths) + LEGEND.gap * scale) / 2;

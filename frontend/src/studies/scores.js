@@ -4,15 +4,20 @@ import { html } from "lit-html";
 import { swatch } from "../controls/swatch.js";
 import { formatCount, formatNumber } from "../format.js";
 
-/** @param {number | null | undefined} loss null where the runs overflowed */
-export const writtenLoss = (loss, digits = 5) =>
-  loss == null ? "overflow" : formatNumber(loss, digits);
+const MOST_DIGITS = 7;
+
+/** With just enough digits to tell them apart. Null is for runs that overflowed. */
+/** @param {(number | null | undefined)[]} losses */
+export function writtenLosses(losses) {
+  for (let digits = 4; ; digits++) {
+    const words = losses.map((loss) => (loss == null ? "overflow" : formatNumber(loss, digits)));
+    if (new Set(words).size === new Set(losses).size || digits === MOST_DIGITS) return words;
+  }
+}
 
 /** @param {number | null | undefined} low @param {number | null | undefined} high */
-export function writtenSpread(low, high) {
-  if (low === high && low != null) return "no spread";
-  return [low, high].map((loss) => writtenLoss(loss)).join(" to ");
-}
+export const writtenSpread = (low, high) =>
+  low === high && low != null ? "no spread" : writtenLosses([low, high]).join(" to ");
 
 /** @param {number} part @param {number} whole */
 export const outOf = (part, whole) => `${formatCount(part)} of ${formatCount(whole)}`;

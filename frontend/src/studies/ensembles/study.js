@@ -18,7 +18,7 @@ import { isWindow, setView, viewSetting } from "../../state/view.js";
 import { landscapeView, windowReset } from "../../views/landscape.js";
 import { lossTools, lossView } from "../../views/loss.js";
 import { isOpen } from "../open.js";
-import { outOf, scoreTable, subjectOf, withRuns, writtenLoss, writtenSpread } from "../scores.js";
+import { outOf, scoreTable, subjectOf, withRuns, writtenLosses, writtenSpread } from "../scores.js";
 import { longWork } from "../work.js";
 import { bandsChart, cloudChart } from "./charts.js";
 
@@ -47,11 +47,12 @@ const ensembles = computed(() => withRuns(work.answer.value, visibleRuns.value))
 const endings = ({ quantiles }) => ["0.5", "0.05", "0.95"].map((level) => quantiles[level].at(-1));
 
 function caption() {
-  const rows = ensembles.value.map((ensemble) => {
-    const [median, low, high] = endings(ensemble);
+  const medians = writtenLosses(ensembles.value.map((ensemble) => endings(ensemble)[0]));
+  const rows = ensembles.value.map((ensemble, k) => {
+    const [, low, high] = endings(ensemble);
     const { run, diverged, final } = ensemble;
     const failures = html`<span class=${diverged ? "fault" : ""}>${outOf(diverged, final.loss.length)}</span>`;
-    return { run, cells: [writtenLoss(median), writtenSpread(low, high), failures] };
+    return { run, cells: [medians[k], writtenSpread(low, high), failures] };
   });
   if (!rows.length)
     return visibleRuns.value.length ? nothing : html`<span>Every run is hidden.</span>`;
@@ -63,7 +64,7 @@ function caption() {
 /** @param {ChartState} state */
 function describe({ ensembles = [] }) {
   const stories = ensembles.map((ensemble) => {
-    const [median, low, high] = endings(ensemble).map((loss) => writtenLoss(loss));
+    const [median, low, high] = writtenLosses(endings(ensemble));
     return ` ${ensemble.run.name} ends at a median of ${median}, with 90% from ${low} to ${high}; ${ensemble.diverged} diverged.`;
   });
   return `The loss over ${counted(members.value, "seed")}.${stories.join("")}`;

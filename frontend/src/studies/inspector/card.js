@@ -105,11 +105,13 @@ function followCursor() {
   const list = updateCard.querySelector(".steps");
   const row = list?.querySelector("[aria-current]")?.getBoundingClientRect();
   if (!list || !row) return;
+  resizes.observe(list);
   const { top, bottom } = list.getBoundingClientRect();
   if (row.top < top + row.height || row.bottom > bottom - row.height) {
     list.scrollTop += row.top - (top + bottom) / 2;
   }
 }
+const resizes = new ResizeObserver(followCursor);
 effect(() => {
   if (update.value) requestAnimationFrame(followCursor);
 });

@@ -5,7 +5,14 @@ import { arrowhead, clipTo, dot, inkOf, line, trace } from "../../charts/pen.js"
 import { formatNumber } from "../../format.js";
 import { clipSegment, polyline } from "../../geometry/polyline.js";
 import { contoursOf } from "../../geometry/relief.js";
-import { drawLegend, FOCUS_ALONE, lineKey, seeing, withLegendRoom } from "../layers.js";
+import {
+  drawLegend,
+  FOCUS_ALONE,
+  LANDSCAPE_MARKS,
+  lineKey,
+  seeing,
+  withLegendRoom,
+} from "../layers.js";
 import { arrowsOf, lengthOf } from "./arrows.js";
 
 const PURPLE = 4;
@@ -86,13 +93,15 @@ function arrows(context, frame, theme, { update, plane, focus, batchGrid }) {
   clipTo(context, frame);
   // Arrows often lie along one line, so the shorter go on top.
   for (const pen of pens.toSorted((a, b) => lengthOf(b.vector) - lengthOf(a.vector))) {
-    const ends = clipSegment(frame, from, [from[0] + pen.vector[0], from[1] + pen.vector[1]]);
+    // With one parameter both gradients are level, so the batch's is drawn a little higher.
+    const [x, y] = [from[0], from[1] - (!plane.y && pen.dashes ? 10 * theme.scale : 0)];
+    const ends = clipSegment(frame, [x, y], [x + pen.vector[0], y + pen.vector[1]]);
     if (ends) arrow(context, theme, ends, pen);
   }
   dot(context, from, 3 * theme.scale, theme.ink, theme.paper);
 }
 
-const landscape = seeing(landscapeChart, FOCUS_ALONE);
+const landscape = seeing({ ...landscapeChart, marks: LANDSCAPE_MARKS }, FOCUS_ALONE);
 
 /** @type {Chart} */
 export const stepChart = {

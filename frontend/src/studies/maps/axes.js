@@ -6,6 +6,7 @@
 
 // Around the plain stability limit: far enough down to crawl, and up to pass momentum's limit.
 const RATE_SPAN = [1 / 300, 6];
+const LONGEST = { steps: 1000, epochs: 100 };
 const FARTHEST = 1e30;
 const SHORT_OF_LIMIT = 1e-4;
 
@@ -37,7 +38,11 @@ function axisOf(field, { title, integer, slider, range }, changes = {}) {
  * @param {Pick<Run, "spec" | "steps_per_epoch">} run @param {ProblemInfo} info @param {Catalog} catalog
  * @returns {MapAxis[]}
  */
-export function axesOf({ spec, steps_per_epoch }, info, { controls, optimizers, schedules }) {
+export function axesOf(
+  { spec, steps_per_epoch },
+  info,
+  { controls, optimizers, schedules, limits },
+) {
   const entry = optimizers.find(({ type }) => type === spec.type) ?? optimizers[0];
   /** @param {string} field @param {Partial<MapAxis>} [changes] */
   const setting = (field, changes) => axisOf(field, controls.optimizer[field], changes);
@@ -52,7 +57,7 @@ export function axesOf({ spec, steps_per_epoch }, info, { controls, optimizers, 
     setting("lr", rates),
     ...Object.keys(entry.settings).map((field) => setting(field)),
     ...(batched ? [setting("batch_size", { ends: [1, rows], limits: [1, info.rows] })] : []),
-    setting(length, { ends: [1, Math.max(10, 4 * (spec[length] ?? 1))] }),
+    setting(length, { ends: [1, LONGEST[length]], limits: [1, limits.max_steps ?? FARTHEST] }),
     setting("weight_decay"),
     setting("clip_norm"),
     ...(steps_per_epoch > 1 && !spec.batches ? [setting("seed")] : []),

@@ -9,21 +9,21 @@ import { colourBar, terrain } from "../../charts/terrain.js";
 import { inside } from "../../geometry/polyline.js";
 import { contoursOf } from "../../geometry/relief.js";
 import { remembering } from "../../geometry/remembering.js";
-import { drawLegend, FOCUS_ALONE, seeing, withLegendRoom } from "../layers.js";
+import { drawLegend, FOCUS_ALONE, LANDSCAPE_MARKS, seeing, withLegendRoom } from "../layers.js";
 import { cellKey, paintCells, previewOnLandscape, probeOutline } from "./painting.js";
 
-// The runs' hues, less the one that is ink, as tints that leave a path the only strong colour.
-const HUES = [5, 1, 2, 4, 0, 3, 7];
-const TINTS = [0.42, 0.2, 0.62];
-const MOST_NUMBERED = 12;
+// Once the colours run out they come round again, this much nearer the paper.
+const FADES = [0, 0.5, 0.25];
+const MOST_NUMBERED = 50;
 
 /** @param {Theme} theme @param {number} basin */
 export function basinColour(theme, basin) {
-  const tint = TINTS[Math.floor(basin / HUES.length) % TINTS.length];
-  return interpolateRgb(theme.paper, theme.runs[HUES[basin % HUES.length]])(tint);
+  const { basins, paper } = theme;
+  const fade = FADES[Math.floor(basin / basins.length) % FADES.length];
+  return interpolateRgb(basins[basin % basins.length], paper)(fade);
 }
 
-/** The minima that some start leads to, each with its count of cells, the largest first. */
+/** The minima that some start leads to, each with its count of cells, the deepest first. */
 export const basinsOf = remembering((/** @type {Sweep} */ { basin, minima }) =>
   rollups(
     (basin ?? []).flat().filter((position) => position >= 0),
@@ -31,7 +31,7 @@ export const basinsOf = remembering((/** @type {Sweep} */ { basin, minima }) =>
     (position) => position,
   )
     .map(([position, cells]) => ({ position, cells, ...(minima ?? [])[position] }))
-    .sort((a, b) => b.cells - a.cells),
+    .sort((a, b) => a.position - b.position),
 );
 
 /** @type {Layer} */
@@ -96,7 +96,7 @@ export const basinsChart = seeing(
     }),
     ground: [cells, contourLines, ...lines, legend],
     trails: landscapeChart.trails,
-    marks: [...landscapeChart.marks, previewOnLandscape, numbers, probeOutline],
+    marks: [...LANDSCAPE_MARKS, previewOnLandscape, numbers, probeOutline],
   },
   // The numbers take the place of the landscape's own marks at the minima.
   { ...FOCUS_ALONE, info: ({ info }) => ({ ...info, minima: [], optimum: null }) },

@@ -9,14 +9,14 @@ import { shown } from "../../state/chart-state.js";
 import { landscapeWindow, plane } from "../../state/terrain.js";
 import { isWindow, setView } from "../../state/view.js";
 import { movedWindow, onPanAndZoom } from "../../views/gestures.js";
-import { terrainCaption, windowReset } from "../../views/landscape.js";
+import { windowReset } from "../../views/landscape.js";
 import { basinColour, basinsChart, basinsOf } from "./basins-chart.js";
 import { cellTable, shareOf } from "./cells.js";
 import { landscapeWithPreview, lossWithPreview } from "./painting.js";
 import { probing, probingHint } from "./probing.js";
 import { sweeping } from "./sweeping.js";
 
-const MOST_LISTED = 6;
+const MOST_LISTED = 5;
 
 /** @param {Plane | null} plane */
 const axesIn = (plane) => (plane ? (plane.y ? [plane.x, plane.y] : [plane.x]) : []);
@@ -49,11 +49,10 @@ const cellLines = (sweep, [i, j]) => [
   outcome(sweep, i, j),
 ];
 
-/** The largest basins, in the order of their numbers. @param {Sweep} sweep */
+/** The deepest basins. @param {Sweep} sweep */
 const listed = (sweep) =>
   basinsOf(sweep)
     .slice(0, MOST_LISTED)
-    .toSorted((a, b) => a.position - b.position)
     .map((basin) => ({
       ...basin,
       share: `${formatNumber((100 * basin.cells) / (sweep.x.length * sweep.loss.length), 2)}%`,
@@ -99,7 +98,7 @@ const basinsView = {
       outcome,
     ),
   tools: windowReset,
-  caption: () => html`${shares()}${probingHint()}${terrainCaption()}
+  caption: () => html`${shares()}${probingHint()}
     ${plane.value?.at ? html`<span>The other parameters begin where this run’s do.</span>` : nothing}`,
   overlay: (frame) =>
     plane.value?.x.direction

@@ -85,8 +85,8 @@ export function probing(sweep, onAdd) {
       element.addEventListener(leaving, () => byTouch.value || pointAt(null));
     }
     element.addEventListener("click", (event) => {
-      follow(event);
       // A finger cannot hover, so its tap previews and a button adds.
+      if (byTouch.value || !point.value) follow(event);
       if (!byTouch.value && event.detail < 2) add();
     });
     element.addEventListener("keydown", (event) => sweep.value && onKey(event, sweep.value));

@@ -12,7 +12,7 @@ import { backToFront, headline } from "../../charts/trails.js";
 import { formatNumber } from "../../format.js";
 import { inside, polyline } from "../../geometry/polyline.js";
 import { remembering } from "../../geometry/remembering.js";
-import { gapsOf } from "../gaps.js";
+import { bestToWorst, gapsOf } from "../gaps.js";
 import { drawLegend, lineKey, withLegendRoom } from "../layers.js";
 import { valueIn, withValue } from "./axes.js";
 import { reached } from "./cells.js";
@@ -38,7 +38,8 @@ export const measureOf = remembering(
     const of = (/** @type {number} */ steps) => Math.max(1, steps);
     const [least = 1, most = 1] = extent(values, of);
     const title = `steps to loss ${formatNumber(sweep.spec.stop_loss, 6)}`;
-    return { ends: /** @type {Pair} */ ([least, Math.max(most, least + 9)]), title, of, value };
+    const ends = /** @type {Pair} */ ([least, Math.max(most, least + 9)]);
+    return { ends, title, of, value, downward: false };
   },
 );
 
@@ -51,8 +52,9 @@ function shadesOf(theme) {
 /** @type {Layer} */
 function cells(context, frame, theme, { sweep, info, mapTarget }) {
   if (!sweep) return;
-  const { ends, of, value } = measureOf(sweep, info, mapTarget !== null);
-  const [shades, shade] = [shadesOf(theme), scaleLog(ends, [0, SHADES - 0.5])];
+  const { of, value, ...measure } = measureOf(sweep, info, mapTarget !== null);
+  const shades = shadesOf(theme);
+  const shade = scaleLog(measure.ends, bestToWorst(measure, 0, SHADES - 0.5));
   paintCells(context, frame, theme, sweep, (i, j) => {
     const measured = value(i, j);
     if (measured !== null) return shades[Math.max(0, Math.floor(shade(of(measured))))];
@@ -81,15 +83,15 @@ function scales(context, frame, theme, { sweep, info, mapTarget, focus, mapAxes 
   drawAxes(context, frame, theme, { x: x.title, y: y.title, rules: false, ...whole });
   if (!sweep) return;
   const { scale } = theme;
-  const { ends, title } = measureOf(sweep, info, mapTarget !== null);
-  headline(context, frame, theme, focus, title);
+  const measure = measureOf(sweep, info, mapTarget !== null);
+  headline(context, frame, theme, focus, measure.title);
 
   const [left, width, height] = [frame.right + 10 * scale, 9 * scale, frame.bottom - frame.top];
   for (const [k, shade] of shadesOf(theme).entries()) {
     context.fillStyle = shade;
     context.fillRect(left, frame.top, width, height * (1 - k / SHADES));
   }
-  const bar = scaleLog(ends, [frame.bottom, frame.top]);
+  const bar = scaleLog(measure.ends, bestToWorst(measure, frame.bottom, frame.top));
   for (const { value, label } of ticksOf(bar, height / (55 * scale))) {
     if (mapTarget !== null && value % 1) continue;
     const size = label.length > 7 ? 9.5 : 11;

@@ -1,19 +1,17 @@
-/** @import { Chart, Layer, Pair, ProblemInfo } from "../../types.js" */
+/** @import { Chart, Context, Layer, Pair, ProblemInfo, Theme } from "../../types.js" */
 /** @import { Entrant } from "../types.js" */
 // The search behind a race: each optimizer's final loss at every rate tried, and its winner.
 import { extent, max } from "d3-array";
 import { drawAxes, frameOf } from "../../charts/axes.js";
 import { clipTo, dot, inkOf, line, text } from "../../charts/pen.js";
 import { remembering } from "../../geometry/remembering.js";
-import { gapsOf } from "../gaps.js";
+import { bestToWorst, gapsOf } from "../gaps.js";
 import { drawLegend, lineKey, withLegendRoom } from "../layers.js";
 
-const MARGIN = 0.06;
-
-/** @param {number[]} ends @returns {Pair} */
-function widened([low, high]) {
-  const room = (high / low) ** MARGIN;
-  return [low / room, high * room];
+/** @param {number[]} ends @param {number} margin @returns {Pair} */
+function widened([low, high], margin) {
+  const room = high ** margin / low ** margin;
+  return [low / room, Math.min(high * room, Number.MAX_VALUE)];
 }
 
 /** Trials that end above the start have diverged, and leave by the top of the chart. */
@@ -50,17 +48,32 @@ function trials(context, frame, theme, { entrants = [], info }) {
     const points = trials.lr.map((rate, k) => place(rate, trials.loss[k]));
     line(context, points, colour, 1.7 * scale, dashes);
   }
-  for (const { run, spec, score, rank } of entrants.toSorted((a, b) => b.rank - a.rank)) {
+  const winners = entrants.map(({ run, spec, score, rank }) => {
     const { colour } = inkOf(theme, run);
-    const [low, median, high] = [score.low, score.median, score.high].map((loss) =>
+    const [low, at, high] = [score.low, score.median, score.high].map((loss) =>
       place(spec.lr ?? NaN, loss),
     );
     context.globalAlpha = 0.35;
     line(context, [low, high], colour, 6 * scale);
     context.globalAlpha = 1;
-    dot(context, median, 8 * scale, theme.paper, colour, 2.5 * scale);
-    const style = /** @type {const} */ ({ align: "center", colour: theme.ink, weight: 600 });
-    text(context, theme, String(rank), [median[0], median[1] + 0.5], { ...style, size: 10 });
+    dot(context, at, 5.5 * scale, colour, theme.paper);
+    return { rank, at };
+  });
+  drawRanks(context, theme, winners);
+}
+
+/** Each goes beside its winner, or above the one that is already there. */
+/** @param {Context} context @param {Theme} theme @param {{ rank: number, at: Pair }[]} winners */
+function drawRanks(context, theme, winners) {
+  const gap = 12 * theme.scale;
+  /** @type {Pair[]} */
+  const taken = [];
+  for (const { rank, at } of winners.toSorted((a, b) => b.at[1] - a.at[1])) {
+    const above = taken.filter(([x]) => Math.abs(x - at[0]) < gap).map(([, y]) => y - gap);
+    const y = Math.min(at[1], ...above);
+    taken.push([at[0], y]);
+    const style = { colour: theme.ink, weight: 600, size: 12, halo: true };
+    text(context, theme, String(rank), [at[0] + 9 * theme.scale, y], style);
   }
 }
 
@@ -68,10 +81,11 @@ function trials(context, frame, theme, { entrants = [], info }) {
 export const raceChart = {
   frame: withLegendRoom((size, theme, { entrants = [], info }) => {
     const [slowest = 1, fastest = 10] = extent(entrants.flatMap(({ trials }) => trials.lr));
-    /** @type {Pair} */
-    const x = [slowest, fastest];
-    const y = widened(scaleOf(entrants, info).ends);
-    return frameOf(size, theme, { x, y }, { right: 20, logX: true, logY: true });
+    const gaps = scaleOf(entrants, info);
+    const window = { x: widened([slowest, fastest], 0.07), y: widened(gaps.ends, 0.06) };
+    const frame = frameOf(size, theme, window, { logX: true, logY: true });
+    frame.y.range(bestToWorst(gaps, frame.bottom, frame.top));
+    return frame;
   }),
   ground: [trials],
   trails: [],

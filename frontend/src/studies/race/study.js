@@ -1,4 +1,4 @@
-/** @import { ChartState, Experiment, Schemas, View } from "../../types.js" */
+/** @import { Experiment, Schemas, View } from "../../types.js" */
 /** @import { Study } from "../types.js" */
 /** @import { Work } from "../work.js" */
 // A fair race of the visible runs: the same search for each one's rate, and the same length.
@@ -17,7 +17,7 @@ import { setView, viewSetting } from "../../state/view.js";
 import { landscapeView, windowReset } from "../../views/landscape.js";
 import { lossView } from "../../views/loss.js";
 import { isOpen } from "../open.js";
-import { outOf, scoreTable, subjectOf, withRuns, writtenLoss, writtenSpread } from "../scores.js";
+import { outOf, scoreTable, subjectOf, withRuns, writtenLosses, writtenSpread } from "../scores.js";
 import { longWork } from "../work.js";
 import { raceChart } from "./chart.js";
 
@@ -53,6 +53,7 @@ const work = longWork(
 );
 const entrants = computed(() => withRuns(work.answer.value, visibleRuns.value));
 const ranked = computed(() => entrants.value.toSorted((a, b) => a.rank - b.rank));
+const medians = computed(() => writtenLosses(ranked.value.map(({ score }) => score.median)));
 
 /** Gives each run its winning settings, and plays them once they are on show. */
 function play() {
@@ -77,18 +78,18 @@ function results() {
   if (!visibleRuns.value.length) return html`<span>Every run is hidden.</span>`;
   if (!ranked.value.length) return nothing;
   const targeted = ranked.value.some(({ spec }) => spec.stop_loss != null);
-  const rows = ranked.value.map(({ run, rank, spec, score, scoring_seeds }) => ({
+  const rows = ranked.value.map(({ run, rank, spec, score, scoring_seeds }, k) => ({
     run,
     lead: `${rank}.`,
     cells: [
       formatNumber(spec.lr),
-      writtenLoss(score.median, 6),
+      medians.value[k],
       writtenSpread(score.low, score.high),
       html`<span class=${score.failures ? "fault" : ""}>${outOf(score.failures, scoring_seeds.length || 1)}</span>`,
       ...(targeted ? [formatCount(score.steps)] : []),
     ],
   }));
-  const columns = ["best rate", "median loss", "5% to 95%", "failed"];
+  const columns = ["best rate", "median", "5% to 95%", "failed"];
   return scoreTable("Results", targeted ? [...columns, "steps"] : columns, rows);
 }
 
@@ -110,14 +111,11 @@ function caption() {
     </span>`;
 }
 
-/** @param {ChartState} state */
-function describe({ entrants = [] }) {
-  const stories = entrants
-    .toSorted((a, b) => a.rank - b.rank)
-    .map(
-      ({ run, rank, spec, score }) =>
-        ` ${rank}: ${run.name}, at rate ${formatNumber(spec.lr)}, with median loss ${writtenLoss(score.median, 6)}.`,
-    );
+function describe() {
+  const stories = ranked.value.map(
+    ({ run, rank, spec }, k) =>
+      ` ${rank}: ${run.name}, at rate ${formatNumber(spec.lr)}, with median loss ${medians.value[k]}.`,
+  );
   const budget = counted(length.value, unit.value.slice(0, -1));
   return `The final loss at each rate tried, after ${budget}.${stories.join("")}`;
 }

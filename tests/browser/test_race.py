@@ -1,0 +1,78 @@
+"""The fair race."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from browser.test_studies import LINE, cells_of, number, open_study
+
+FIELD = [
+    {"type": "sgd", "lr": 1e-5, "steps": 30},
+    {"type": "adam", "lr": 1e-5, "batch_size": 20, "epochs": 6, "label": "<b>Mine</b>"},
+    {"type": "bgd", "lr": 5, "steps": 2},
+]
+NAMES = ["Stochastic", "<b>Mine</b>", "Batch"]
+
+
+@pytest.fixture
+def race(blank):
+    return open_study(blank, "race", optimizers=FIELD)
+
+
+@pytest.fixture
+def tunings(post):
+    return post("tunings", problem=LINE, optimizers=FIELD, epochs=6)["tunings"]
+
+
+def test_the_table_ranks_the_winners_with_their_spread_and_failures(race, tunings):
+    ranked = sorted(zip(NAMES, tunings, strict=True), key=lambda pair: pair[1]["rank"])
+    for row, (name, tuning) in zip(cells_of(race, "Results"), ranked, strict=True):
+        title, rate, median, spread, failed = row
+        score, seeds = tuning["score"], tuning["scoring_seeds"]
+        assert title.split() == [f"{tuning['rank']}.", name]
+        assert number(rate) == tuning["spec"]["lr"]
+        assert number(median) == pytest.approx(score["median"], rel=5e-4)
+        assert failed == f"{score['failures']} of {len(seeds) or 1}"
+        if seeds:
+            ends = [number(end) for end in spread.split(" to ")]
+            assert ends == pytest.approx([score["low"], score["high"]], rel=5e-4)
+        else:
+            assert spread == "no spread"
+
+
+def test_the_chart_marks_each_winner_at_its_rate(race, tunings):
+    labels = race.labels("race")
+    ticks = {label["words"]: label["x"] for label in sorted(labels, key=lambda label: label["y"])}
+    for tuning in tunings:
+        share = np.log(tuning["spec"]["lr"] / 0.001) / np.log(100)
+        x = ticks["0.001"] + share * (ticks["0.1"] - ticks["0.001"])
+        assert any(
+            label["words"] == str(tuning["rank"]) and 5 < label["x"] - x < 12 for label in labels
+        )
+
+
+def test_all_get_one_budget_in_epochs_or_steps(race):
+    race.enter("Length of the race", 3)
+    race.page.get_by_role("group", name="Race length in").get_by_text("Steps").click()
+    requests = race.settle().sent("tunings")
+    budgets = [(request.get("epochs"), request.get("steps")) for request in requests]
+    assert budgets == [(6, None), (3, None), (None, 36)]
+
+
+def test_one_click_plays_the_winners_and_the_table_stands(race, tunings):
+    table = cells_of(race, "Results")
+    race.button("Play the race").click()
+    expect(race.button("Pause")).to_be_visible()
+    race.says("#clock", "/ 6")
+    played = race.last_runs()["optimizers"]
+    assert [spec | {"start": [-9, -9]} for spec in played] == [t["spec"] for t in tunings]
+    assert cells_of(race, "Results") == table
+    assert len(race.sent("tunings")) == 1
+
+
+def test_a_hidden_run_sits_the_race_out_and_keeps_its_settings(race):
+    race.press("Hide Stochastic")
+    assert len(cells_of(race, "Results")) == 2
+    race.press("Play the race")
+    rates = [spec["lr"] for spec in race.last_runs()["optimizers"]]
+    assert rates[0] == 1e-5 < rates[1]
