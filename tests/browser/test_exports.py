@@ -148,7 +148,7 @@ def test_a_gif_shows_progress_and_can_be_cancelled(lab, save):
 
 def test_trajectories(blank, post, save):
     lab = blank.open(**EXPERIMENT)
-    reply, files = post("runs", **EXPERIMENT), {}
+    reply, files = post("runs", **EXPERIMENT, record=["rows_seen"]), {}
     for kind in ("CSV", "JSON"):
         lab.press("Export")
         files[kind] = save(lab.page.get_by_role("button", name=f"Trajectories as {kind}"))
