@@ -260,3 +260,24 @@ def test_race(lesson):
     assert lesson.answer == "First"
     booth = lesson.ask("tunings", changed(lesson.opening, {"problem.name": "booth"}))["tunings"]
     assert [tuning["rank"] == 1 for tuning in booth] == [True, False, False]
+
+
+def test_bug(lesson, capsys):
+    problem, (optimizer,) = lesson.opening["problem"], lesson.opening["optimizers"]
+    checks = []
+    for option in lesson.move["options"]:
+        exec(option["listing"], {"np": np, **problem["data"]})
+        log = capsys.readouterr().out
+        assert log == option["changes"]["view.log"]
+        checks.append(lesson.post("checks", problem=problem, optimizer=optimizer, log=log))
+    written, mended = checks
+    assert (written["matches"], mended["matches"]) == (False, True)
+    assert [cause["code"] for cause in written["causes"]] == ["gradient_not_reset"]
+    assert lesson.answer == "grad is never reset"
+    slopes = [params[0] for params in written["seen"]["params"]]
+    seen, expected = (written["mismatch"][side]["params"][0] for side in ("seen", "expected"))
+    lesson.says(
+        f"between {max(slopes):.1f} and −{-min(slopes):.1f}",
+        f"at step {written['first_wrong_step']}: a slope of {seen:.3f} for {expected:.3f}",
+    )
+    assert round(written["diagnosis"]["stable_lr"] / optimizer["lr"]) == 6

@@ -61,6 +61,14 @@ def test_a_lesson_by_keyboard(lab):
     expect(lab.page.locator("#verdict p")).to_be_visible()
 
 
+def test_mending_the_bug_changes_the_listing_and_the_check(lab):
+    begin(lab, "Find the bug").says(".lesson [role=status]", "Step 2")
+    written = lab.page.locator(".lesson pre").inner_text()
+    lab.press("Mended")
+    lab.says(".lesson [role=status]", "Your code is right")
+    assert lab.page.locator(".lesson pre").inner_text() != written
+
+
 def test_a_link_holds_the_lesson_but_not_its_answer(lab, new_lab):
     begin(lab, "Momentum in a ravine").press("Show the answer")
     other = new_lab()

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from cases import assert_close, curve, formula, inline, surface
+from cases import PLANE, assert_close, curve, formula, inline, surface
 
 X, Y = np.arange(1.0, 5), np.array([3, 5, 7, 9])
 SMALL = inline(X, Y)
@@ -163,6 +163,11 @@ LINE = {"type": "linear"}
         ("diverging", surface("rosenbrock"), None, {"lr": 0.1}),
         ("stalled", LINE, None, {"lr": 0.01, "schedule": {"type": "exponential", "factor": 0.8}}),
         ("stalled", surface("plateau"), [6, 5], {}),
+        ("stalled", formula("x*exp(-x^2 - y^2)"), None, {}),
+        ("stalled", formula("x*exp(-x^2 - y^2)"), None, {"type": "adam"}),
+        ("slow", formula("1e6x^2 + y^2"), None, {}),
+        ("noisy", LINE, None, {"type": "sgdm"}),
+        ("slow", curve("line", "a*x + b"), None, {"type": "mbgd"}),
         ("saddle", surface("saddle"), [-2.5, 0], {"lr": 0.1}),
         ("saddle", surface("monkey_saddle"), [0, 0], {}),
         ("saddle", formula("cos(x)"), [0], {"lr": 0.1}),
@@ -184,6 +189,45 @@ def test_each_trouble_is_told_apart_and_its_fix_does_better(
 @pytest.mark.parametrize("text", ["x^2 - y^2", "x^3", "x + y^2", "exp(x)"])
 def test_a_slope_without_a_bottom_is_unbounded(explain, text):
     says(explain(formula(text), [-1, 0.5][: 1 + ("y" in text)], lr=0.05)[1], "unbounded")
+
+
+def test_a_level_valley_is_not_a_saddle(explain):
+    says(explain(formula("(x + y)^2"), type="adam")[1], "converged")
+
+
+def test_a_long_drop_does_not_make_a_poor_fit_converged(explain):
+    x = np.linspace(50, 230, 40)
+    problem = inline(x, 0.001 * x**2 - 0.5 * x + 57, "curve", model="a*x^2 + b*x + c")
+    result, diagnosis, fixed = explain(problem)
+    assert result["final"]["loss"] > 10
+    assert diagnosis["verdict"] in ("slow", "stalled")
+    assert fixed["final"]["loss"] < result["final"]["loss"]
+
+
+def test_creeping_along_a_valley_is_not_blamed_on_noise(explain):
+    x = np.linspace(50, 230, 100)
+    power_law = inline(x, 950 * x**-0.8, "curve", model="a*x^b")
+    says(explain(power_law, type="mbgd")[1], "slow")
+    says(explain(inline(1e9 + 1e8 * X, Y), type="sgd")[1], "slow", "standardize")
+
+
+def test_no_pace_is_promised_through_the_noise(explain):
+    says(explain(LINE, type="sgd", lr=1e-4)[1], "slow", "noise aside")
+
+
+def test_a_rate_that_could_be_higher_is_raised(explain):
+    result, diagnosis, fixed = explain(formula("x^4 - 4x^2 + y^2"))
+    says(diagnosis, "slow", "could be higher")
+    assert fixed["spec"]["lr"] > result["spec"]["lr"]
+
+
+def test_a_limit_above_the_rate_is_no_reason_to_lower_it(explain):
+    diagnosis = explain(formula("sqrt(x^2 + y^2)"))[1]
+    says(diagnosis, "oscillating", "let it fall")
+
+
+def test_a_slow_run_on_batches_gets_the_steps_it_needs(explain):
+    says(explain(PLANE, type="sgd")[2]["diagnosis"], "converged")
 
 
 def test_weight_decay_moves_the_goal(explain):

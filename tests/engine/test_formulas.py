@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from cases import assert_close, axis, curve, formula
+from cases import assert_close, axis, curve, formula, inline
 from steepest.core.formula import FUNCTIONS, parse
 from steepest.core.program import build_program
 from steepest.errors import SteepestError
@@ -131,6 +131,10 @@ def test_kinks_follow_pytorch(post):
         ("1,5*x", 2, "point"),
         ("x + sin y", 5, "brackets"),
         ("sinx", 1, "sin(x)"),
+        ("xlnx", 1, "brackets"),
+        ("e^-kx", 5, "exponent in brackets"),
+        ("w[0]^2 + w[1]^2", 1, "write w0"),
+        ("½x²", 1, "1/2"),
         ("x + foo(y)", 5, "not a function"),
         ("max(x)", 1, "two values"),
         ("x 2", 3, "operator"),
@@ -214,3 +218,60 @@ def test_a_power_law_fits_through_zero(run):
         {"type": "adam", "steps": 50}, problem=curve("decay", "a*x^b + c"), start=[0.1, 3, 0]
     )
     assert result["stop"] == "budget"
+
+
+@pytest.mark.parametrize("model", ["a*(x/b)^c", "a*exp(-(b*x)^c)", "a*(b*x)^0.5 + c"])
+def test_a_power_below_one_has_a_gradient_at_a_row_of_zero(post, model):
+    x, y, start = np.array([0.0, 1, 2]), np.array([3, 2, 1]), np.array([1.3, 0.8, 0.6])
+
+    def loss(params):
+        names = NUMPY | dict(zip("abc", params, strict=True)) | {"x": x}
+        return np.mean((eval(model.replace("^", "**"), names) - y) ** 2)
+
+    problem, spec = inline(x, y, "curve", model=model), {"type": "bgd", "lr": 0.01}
+    step = post("steps", problem=problem, start=start.tolist(), optimizer=spec)["steps"][0]
+    slopes = [(loss(start + way) - loss(start - way)) / 2e-6 for way in 1e-6 * np.eye(3)]
+    assert_close(step["gradient"], slopes, 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("xe^(-x^2)", "x*e^(-x^2)"),
+        ("Ae^(-kx) + bxe**x", "A*e^(-k*x) + b*x*e^x"),
+        ("Asin(wx) + ASIN(x) + asin(x)", "A*sin(w*x) + asin(x) + asin(x)"),
+        ("xsin(y) + aexp(bx)", "x*sin(y) + a*exp(b*x)"),
+        ("θ0 + θ1x + w_1x + theta1x + βx", "θ0 + θ1*x + w_1*x + theta1*x + β*x"),
+        ("x1x2 + yz + 3XY^2", "x1*x2 + y*z + 3*X*Y^2"),
+        ("a^2 + ab + b^2", "a^2 + a*b + b^2"),
+        ("e^x sin(x) + e^(x)y + x^2y", "e^x*sin(x) + e^x*y + x^2*y"),
+        ("Re^0.8 + rate^x + Km + vmax + decay", "Re^0.8 + rate^x + Km + vmax + decay"),
+        ("p + i + pi", "p + i + pi"),
+    ],
+)
+def test_joined_factors_are_parted_and_real_names_are_not(text, reading):
+    assert parse(text).reading == reading
+
+
+@pytest.mark.parametrize(
+    ("model", "hint"), [("a*t + b", "no x"), ("a + bx + cx^2 + dx^3 + ex^4", "2.718")]
+)
+def test_a_model_that_was_probably_meant_otherwise_gets_a_note(post, model, hint):
+    assert hint in post("problem", problem=curve("decay", model))["notes"][0]
+
+
+@pytest.mark.parametrize("type", ["bgd", "adam"])
+def test_the_default_rate_reaches_a_distant_minimum(run, type):
+    result = run({"type": type}, problem=formula("(x - 1000)^2 + (y + 50)^2"))
+    assert result["final"]["params"] == pytest.approx([1000, -50], abs=0.1)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_curve_in_raw_units_gets_a_start_and_window_to_suit(post, run, sign):
+    x = np.linspace(50, 250, 30)
+    problem = inline(x, 50 * np.exp(-0.01 * x), "curve", model=f"a*exp({sign}*b*x)")
+    about = post("problem", problem=problem)
+    assert about["minima"][0]["params"] == pytest.approx([50, -0.01 * sign])
+    assert np.ptp(about["bounds"][1]) < 0.1
+    losses = run({"type": "adam"}, problem=problem)["trajectory"]["loss"]
+    assert losses[-1] < 0.9 * losses[0] < 1000

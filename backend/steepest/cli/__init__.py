@@ -7,7 +7,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import typer
 
-from steepest.cli import datasets, scripts, serve, studies
+from steepest.cli import check, datasets, scripts, serve, studies
 
 app = typer.Typer(
     help="A gradient-descent laboratory: see, compare and debug optimizers.",
@@ -18,5 +18,6 @@ app = typer.Typer(
 app.command()(serve.serve)
 studies.add_commands(app)
 app.command()(scripts.script)
+app.command()(check.check)
 app.add_typer(datasets.app, name="datasets")
 app.command()(serve.openapi)

@@ -10,7 +10,7 @@ import { formatNumber } from "../format.js";
 import { faults } from "../state/scene.js";
 import { INITIAL_VIEW, setView } from "../state/view.js";
 import { begin } from "./picker.js";
-import { advance, intact, lesson, lessons, move, progress, settingAt } from "./state.js";
+import { advance, check, intact, lesson, lessons, move, progress, settingAt } from "./state.js";
 
 /** @param {Schemas["Dial"]} dial */
 function dialControl({ title, field, slider, integer = false, to }) {
@@ -25,18 +25,32 @@ function dialControl({ title, field, slider, integer = false, to }) {
     <button class="outlined" @click=${() => set(to)}>Set it to ${formatNumber(to)}</button>`;
 }
 
+/** An option may bring a view forward, and stays chosen if the reader looks at another. */
 /** @param {Schemas["Switch"]} choice */
-function switchControl({ title, options }) {
-  // An option may bring a view forward, and stays chosen if the reader looks at another.
-  const chosen = options.find(({ changes }) =>
+const chosenOf = ({ options }) =>
+  options.find(({ changes }) =>
     Object.entries(changes).every(
       ([path, value]) => path === "view.main" || settingAt(path) === value,
     ),
   );
-  /** @type {[typeof chosen, string][]} */
-  const labelled = options.map((option) => [option, option.label]);
-  return html`${chosen?.listing ? html`<pre tabindex="0" role="group" aria-label="The loop"><code>${chosen.listing}</code></pre>` : nothing}
-    ${segments(title, labelled, chosen, (option) => option && move(option.changes))}`;
+
+/** @param {Schemas["Switch"]} choice */
+function switchControl(choice) {
+  /** @type {[Schemas["Option"] | undefined, string][]} */
+  const labelled = choice.options.map((option) => [option, option.label]);
+  return segments(
+    choice.title,
+    labelled,
+    chosenOf(choice),
+    (option) => option && move(option.changes),
+  );
+}
+
+/** @param {Lesson["move"]} asked */
+function listing(asked) {
+  const code = asked.type === "switch" && (chosenOf(asked) ?? asked.options[0]).listing;
+  if (!code) return nothing;
+  return html`<pre tabindex="0" role="group" aria-label="Listing"><code>${code}</code></pre>`;
 }
 
 /** @param {Lesson} open */
@@ -46,6 +60,7 @@ function moveStep(open) {
       <button class="outlined" @click=${() => begin(open)}>Start the lesson again</button>`;
   }
   return html`${open.move.type === "dial" ? dialControl(open.move) : switchControl(open.move)}
+    ${check.value ? html`<p role="status">${check.value.message}</p>` : nothing}
     ${fault(faults.value[0]?.msg)}`;
 }
 
@@ -104,6 +119,7 @@ function template() {
     </div>
     <h2 id="lesson-title" tabindex="-1">${open.title}</h2>
     <p>${open.setup}</p>
+    ${listing(open.move)}
     <h3>Predict</h3>
     ${prediction(open)}
     <h3>Try it</h3>

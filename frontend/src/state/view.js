@@ -13,6 +13,8 @@ export const INITIAL_VIEW = {
   main: "landscape",
   /** The name of the open lesson, if any. */
   lesson: "",
+  /** What a user's own loop printed, to be checked against the selected run. */
+  log: "",
   /** The landscape's plane, where there are more than two parameters; null picks one. */
   axes: /** @type {Pair | "principal" | null} */ (null),
   /** Null leaves the landscape's window to the problem, and the fit's to the data. */

@@ -7,7 +7,7 @@ import numpy as np
 
 from steepest.core.regression import Regression
 from steepest.specs.checks import Code
-from steepest.studies.checking.faults import Suspect, suspects
+from steepest.studies.checking.faults import Suspect, suspects, truncating
 from steepest.studies.checking.frames import Frame, Reading
 from steepest.studies.checking.intent import Intent, Variant
 from steepest.studies.checking.loops import Loop
@@ -88,6 +88,17 @@ def _provisos(found: Fit) -> str:
     return "".join(remark for remark, applies in remarks.items() if applies)
 
 
+def of_whole_numbers(intent: Intent, variant: Variant, right: Fit) -> Cause | None:
+    """Parameters without decimals can fit a right loop, rounded, and an integer array as well."""
+    log = right.reading.log
+    coarse = log.places and (log.margins[:, 1:][:, log.printed[1:]] >= 0.5).all()
+    if not (coarse and (np.abs(right.expected[1:] - right.expected[1:].round()) > 1e-3).any()):
+        return None
+    code, message, loop = truncating(variant.loop)
+    found = fit(loop, intent.frames[0], intent.job)
+    return Cause(code, message, found) if found and found.complete else None
+
+
 def of_the_nans(intent: Intent) -> Iterator[Cause]:
     """These two show in where the NaNs begin, and so need no knowledge of the rows."""
     readings = [reading for reading in intent.frames[0].readings if reading.log.broken.any()]
@@ -108,8 +119,12 @@ def of_the_nans(intent: Intent) -> Iterator[Cause]:
     for reading in readings:
         # A log of epochs counts the empty batch as part of the first.
         after = reading.steps >= batches + (reading.unit != batches or batches == 1)
-        if (reading.log.broken == after).all() and _calm_until(
-            intent, reading, int(after.argmax())
+        # With one batch a pass, every run that overflows unseen would fit.
+        shown = run.stochastic or 1 in reading.steps
+        if (
+            shown
+            and (reading.log.broken == after).all()
+            and _calm_until(intent, reading, int(after.argmax()))
         ):
             message = (
                 f"After the {batches:,} batches of {run.batch_size:,} that make a pass, the loop "

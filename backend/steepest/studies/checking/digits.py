@@ -29,6 +29,7 @@ def read_numbers(texts: Sequence[str]) -> tuple[Floats, Floats]:
         places, figures = (max(counts) for counts in zip(*map(_digits, shown), strict=True))
         leading = np.floor(np.log10(np.abs(values[members])))
         margins[members] = 0.5 * 10.0 ** np.maximum(-places, leading + 1 - figures)
+    margins[scientific & (values == 0)] = 0
     return values, margins
 
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from steepest.core import loop as slots
 from steepest.core import rules
+from steepest.core.compiler import Floats
 from steepest.core.losses import LEAST_SQUARES, Objective
 from steepest.core.quadratic import reduce_rows
 from steepest.core.regression import Regression
 from steepest.specs.checks import Code
 from steepest.studies.checking.layouts import Flags, Log
-from steepest.studies.checking.loops import Loop
+from steepest.studies.checking.loops import Loop, altered
 from steepest.studies.checking.matching import other_scale
 from steepest.studies.diagnosis.wording import figure
 
@@ -38,8 +40,8 @@ def suspects(loop: Loop, logs: list[Log]) -> Iterator[Suspect]:
     yield from _of_the_rule(loop)
 
 
-def _summed(objective: Objective) -> Objective:
-    return objective._replace(weight=objective.weight * len(objective.table))
+def _summed(objective: Objective, scale: float = 1.0) -> Objective:
+    return altered(objective, weight=scale * objective.weight * len(objective.table))
 
 
 def _broadcast(objective: Objective) -> Objective:
@@ -48,7 +50,7 @@ def _broadcast(objective: Objective) -> Objective:
     table[:, -1] = targets.mean()
     variance = np.zeros(table.shape[1])
     variance[-1] = np.linalg.norm(targets - targets.mean())
-    return objective._replace(summary=np.vstack([reduce_rows(table), variance]))
+    return altered(objective, summary=np.vstack([reduce_rows(table), variance]))
 
 
 def _of_the_gradient(loop: Loop) -> Iterator[Suspect]:
@@ -71,7 +73,7 @@ def _of_the_gradient(loop: Loop) -> Iterator[Suspect]:
                 f"The gradient is summed over the {rows:,} rows, {'without' if scale < 1 else 'with'} a factor "
                 f"of 2, so rate {figure(loop.rate)} acts as {figure(scale * rows * loop.rate)}. "
                 "Divide it by the number of rows.",
-                loop.tampered(lambda o: _summed(o._replace(weight=scale * o.weight))),
+                loop.tampered(partial(_summed, scale=scale)),
             )
     if rows > 1 and loop.objective.kind == LEAST_SQUARES:
         message = (
@@ -89,6 +91,14 @@ def _of_the_gradient(loop: Loop) -> Iterator[Suspect]:
         "in PyTorch, call optimizer.zero_grad().",
         replace(loop, accumulates=True),
     )
+
+
+def truncating(loop: Loop) -> Suspect:
+    message = (
+        "The parameters are in an integer array, which cuts every update to a whole number. "
+        "Start from floats: np.zeros(2) or [0.0, 0.0], and not [0, 0]."
+    )
+    return Suspect("integer_parameters", message, replace(loop, truncates=True))
 
 
 def _turn_orders(loop: Loop) -> Iterator[tuple[Flags, ...]]:
@@ -113,12 +123,7 @@ def _of_the_parameters(loop: Loop, logs: list[Log]) -> Iterator[Suspect]:
         )
     # These two show in the printed parameters, which saves running the rest.
     if any(not (log.values[:, 1:] % 1 > 0).any() for log in logs):
-        yield Suspect(
-            "integer_parameters",
-            "The parameters are in an integer array, which cuts every update to a whole number. "
-            "Start from floats: np.zeros(2) or [0.0, 0.0], and not [0, 0].",
-            replace(loop, truncates=True),
-        )
+        yield truncating(loop)
     for place, name in enumerate(names):
         if any(not np.nansum(np.abs(np.diff(log.values[:, 1 + place]))) for log in logs):
             yield Suspect(
@@ -128,6 +133,18 @@ def _of_the_parameters(loop: Loop, logs: list[Log]) -> Iterator[Suspect]:
             )
 
 
+def _with_powers(step: rules.Step, beta1_power: float, beta2_power: float) -> rules.Step:
+    return step._replace(beta1_power=beta1_power, beta2_power=beta2_power)
+
+
+def _averaged_nesterov(
+    step: rules.Step, theta: Floats, gradient: Floats, velocity: Floats
+) -> rules.Update:
+    """The velocity is an average, and the gradient beside it keeps its full weight."""
+    damped = (1 - step.gamma) * gradient
+    return rules.nesterov(step, theta - step.lr * (gradient - damped), damped, velocity)
+
+
 def _of_the_rule(loop: Loop) -> Iterator[Suspect]:
     rule, gamma = loop.descent.optimizer.rule, loop.descent.vector[slots.GAMMA]
     if rule in (rules.adam, rules.amsgrad, rules.adamax):
@@ -135,13 +152,16 @@ def _of_the_rule(loop: Loop) -> Iterator[Suspect]:
             "bias_correction",
             "The averages are used without bias correction. Divide m by 1 − β₁ᵗ and v by 1 − β₂ᵗ, "
             "with t counting steps from 1.",
-            replace(loop, correction="none"),
+            replace(loop, rule=lambda step, *rest: rule(_with_powers(step, 0, 0), *rest)),
         )
         yield Suspect(
             "bias_correction",
             "The exponent of the bias correction is stuck at 1. In 1 − β₁ᵗ and 1 − β₂ᵗ, "
             "let t grow by one every step.",
-            replace(loop, correction="stuck"),
+            replace(
+                loop,
+                rule=lambda step, *rest: rule(_with_powers(step, step.beta1, step.beta2), *rest),
+            ),
         )
     if gamma:
         yield Suspect(
@@ -149,4 +169,10 @@ def _of_the_rule(loop: Loop) -> Iterator[Suspect]:
             f"The velocity is an average, v = γ·v + (1 − γ)·g, which makes every step {figure(1 - gamma)} "
             f"times that of v = γ·v + g. Drop the (1 − γ), or use rate {figure(loop.rate / (1 - gamma))}.",
             loop.at_rate(loop.rate * (1 - gamma)),
+        )
+    if gamma and rule is rules.nesterov:
+        yield Suspect(
+            "momentum_convention",
+            "The velocity is an average, v = γ·v + (1 − γ)·g, and not a sum. Drop the (1 − γ).",
+            replace(loop, rule=_averaged_nesterov),
         )

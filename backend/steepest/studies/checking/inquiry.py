@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from steepest.core.losses import LOGISTIC
 from steepest.errors import LimitError
 from steepest.studies.checking import causes, one_row
 from steepest.studies.checking.causes import Cause
@@ -13,9 +14,19 @@ from steepest.studies.checking.frames import Frame
 from steepest.studies.checking.intent import Intent, Variant
 from steepest.studies.checking.loops import Loop
 from steepest.studies.checking.matching import Fit, Style, fit, merit, styles_of
-from steepest.studies.checking.tolerance import Start
+from steepest.studies.checking.tolerance import SATURATED, Start
 
-Doubt = Literal["no_updates", "rows", "coarse", "start", "stride", "unknown_start", "unfinished"]
+Doubt = Literal[
+    "no_updates",
+    "rows",
+    "coarse",
+    "start",
+    "stride",
+    "unknown_start",
+    "whole",
+    "clipped",
+    "unfinished",
+]
 
 
 class Outcome(NamedTuple):
@@ -35,7 +46,7 @@ def inquire(intent: Intent) -> Outcome:
     tried: list[tuple[Variant, Fit]] = []
     for frame in intent.frames:
         for variant in intent.variants():
-            found = fit(variant.loop, frame, intent.job)
+            found = fit(variant.loop, frame, intent.job, trusted=frame.guess != "stride")
             if found and _sound(found):
                 return _acquit(intent, variant, found, tried)
             tried += [(variant, found)] if found else []
@@ -62,6 +73,12 @@ def _acquit(
     if not found.reading.steps[: found.compared].any():
         return Outcome(None, variant, found, doubt="no_updates")
     frame = found.frame
+    if intent.rows_known and (whole := causes.of_whole_numbers(intent, variant, found)):
+        return (
+            _accuse(intent, tried, intent.frames[:1])
+            if frame.guess
+            else Outcome(None, variant, found, (whole,), "whole")
+        )
     if frame.guess and intent.rows_known:
         # It is right only if it began or printed otherwise than was said; a fault may need neither.
         plain = [each for each in intent.frames if each.guess not in (frame.guess, "stride")]
@@ -71,7 +88,9 @@ def _acquit(
         moved = np.abs(frame.start.point - intent.frames[0].start.point)
         if rival.causes and frame.guess == "start" and intent.start_stated:
             return rival
-        if rival.causes and (frame.guess == "stride" or (moved > frame.start.blur).any()):
+        # A start that only rounds to the usual one looks much like a slightly different rate.
+        elsewhere = frame.guess == "stride" or (moved > frame.start.blur).any()
+        if any(elsewhere or not cause.lr for cause in rival.causes):
             return Outcome(None, variant, found, rival.causes, frame.guess)
     elif frame.guess and (outcome := _without_rows(intent, Outcome(None, variant, found))).inferred:
         return outcome
@@ -139,17 +158,24 @@ def _as_read_by(intent: Intent, outcome: Outcome, misprinted: bool) -> Outcome:
     variant = outcome.variant if misprinted else intent.variant({}, outcome.variant.order)
     styles = [s for s in styles_of(variant.loop) if not (s.faulty or s.unchecked)]
     if cause.fit:
-        frame = cause.fit.frame._replace(readings=[cause.fit.reading])
+        reading = cause.fit.reading
+        if cause.code == "integer_parameters":  # they were whole before they were printed
+            margins = reading.log.margins * (np.arange(len(reading.log.printed)) == 0)
+            reading = reading._replace(log=reading.log._replace(margins=margins))
+        frame = cause.fit.frame._replace(readings=[reading])
         styles += [] if misprinted else [cause.fit.style]
     else:
         frame = intent.frames[0]._replace(readings=[cause.reading] if cause.reading else [])
-    found = fit(variant.loop, frame, intent.job, styles)
+    found = fit(variant.loop, frame, intent.job, styles, trusted=True)
     return outcome._replace(variant=variant, fit=found) if found else outcome
 
 
 def _unexplained(intent: Intent, outcome: Outcome) -> Outcome:
     """From an unknown start, only a rule without memory can be picked up at any printed point."""
-    found = outcome.fit
+    found, problem = outcome.fit, intent.problem
+    saturated = problem.objective.kind == LOGISTIC and found.expected[0] * problem.rows > SATURATED
+    if saturated and not found.reading.log.places:
+        return outcome._replace(matches=None, doubt="clipped")
     resumable = found.reading.log.printed[1:].all() and not intent.meant.run.descent.optimizer.state
     resumable = resumable and len(found.reading.steps) > 1 and not intent.request.optimizer.schedule
     if (

@@ -43,9 +43,9 @@ class Intent:
                 else sheet_of_arrays(log, job)
             )
             job.spend(2e-4 + 3e-7 * len(self.sheet.lines) * len(self.sheet.columns))
-            self.logs = logs_in(self.sheet, problem)
-            labels = self.logs[0].labels
-            length = len(self.logs[0].lines) if labels is None else int(labels[-1])
+            logs = logs_in(self.sheet, problem)
+            self.logs = [g for g in logs if g.length <= lab.limits.max_steps] or logs
+            length = self.logs[0].length
             lab.limits.require("max_steps", length, "steps", "Send a shorter log.")
             cells = len(self.logs[0].lines) * (1 + len(problem.parameters))
             lab.limits.require("max_reply_numbers", cells, "numbers", "Send a shorter log.")

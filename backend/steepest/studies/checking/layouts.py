@@ -13,6 +13,7 @@ from steepest.errors import SteepestError
 from steepest.studies.checking.sheets import Column, Sheet
 
 Flags = NDArray[np.bool_]
+_MOST_COUNTED = 1e8  # larger whole numbers without a name are a loss that has run away
 
 
 class Log(NamedTuple):
@@ -27,6 +28,11 @@ class Log(NamedTuple):
     restarts_at: int | None  # the line from which a second run was left unread
 
     @property
+    def length(self) -> int:
+        """In steps, by its own count."""
+        return len(self.lines) if self.labels is None else int(self.labels[-1])
+
+    @property
     def has_loss(self) -> bool:
         return bool(self.printed[0])
 
@@ -39,18 +45,23 @@ class Log(NamedTuple):
 def logs_in(sheet: Sheet, problem: Problem) -> list[Log]:
     counters = [column for column in sheet.columns if column.role == "counter"]
     rest = [column for column in sheet.columns if column.role in ("loss", "parameter", "unknown")]
-    # An unnamed first column of rising whole numbers is a counter, or a data frame's index.
+    # An unnamed first column of whole numbers may be a counter, or a data frame's index before one.
     options = [(counters, rest)]
-    if len(rest) > 1 and rest[0].role == "unknown" and _counts(rest[0].values):
-        options.insert(0, ([*counters, rest[0]], rest[1:]))
-        if len(rest) > 2 and not counters and rest[1].role == "unknown" and _counts(rest[1].values):
-            options.append(([rest[1]], rest[2:]))
-    logs = [
-        _assemble(sheet, counting, loss, params, places, len(problem.parameters))
-        for counting, columns in options
-        for loss, params in _splits(columns, len(problem.parameters))
-        for places in orders_of(params, problem)
-    ]
+    for k, column in enumerate(rest[: min(2, len(rest) - 1)]):
+        if column.role != "unknown" or not _counts(column.values):
+            break
+        leading = ([*counters, *rest[k::-1]], rest[k + 1 :])
+        options.insert(0 if _evenly_spaced(column.values) else len(options), leading)
+    logs: list[Log] = []
+    for counting, columns in options:
+        # A counter is not also tried as something else, unless the log is too short to tell.
+        if logs and len(sheet.lines) > 2 and logs[0].labels is not None:
+            break
+        logs += [
+            _assemble(sheet, counting, loss, params, places, len(problem.parameters))
+            for loss, params in _splits(columns, len(problem.parameters))
+            for places in orders_of(params, problem)
+        ]
     if not logs:
         names = ", ".join(problem.parameters[:12]) + ", …" * (len(problem.parameters) > 12)
         raise SteepestError(
@@ -66,8 +77,15 @@ def _whole(values: Floats) -> bool:
 
 
 def _counts(values: Floats) -> bool:
-    rises = np.diff(values)
-    return _whole(values) and (len(set(values)) == len(values) or bool((rises > 0).mean() > 0.6))
+    rising = len(values) < 2 or (np.diff(values) > 0).mean() > 0.6
+    return _whole(values) and values.max() <= _MOST_COUNTED and (rising or _evenly_spaced(values))
+
+
+def _evenly_spaced(values: Floats) -> bool:
+    gaps = np.diff(np.unique(values))
+    return len(values) < 2 or bool(
+        (gaps == np.median(gaps)).sum() >= 0.4 * len(values) if len(gaps) else False
+    )
 
 
 def _splits(columns: list[Column], size: int) -> Iterator[tuple[Column | None, list[Column]]]:
@@ -124,8 +142,13 @@ def _assemble(
         values[:, 1 + place], margins[:, 1 + place] = column.values, column.margins
         printed[1 + place] = True
         if column is loss and _whole(column.values):
-            margins[:, 0] *= 2  # int() and %d cut, and do not round
-        elif column is not loss and np.ptp(column.values) == 0 and column.margins[0] >= 0.5:
+            margins[:, 0] = np.maximum(margins[:, 0], 1)  # int() and %d cut, and do not round
+        elif (
+            column is not loss
+            and np.ptp(column.values) == 0
+            and abs(column.values[0]) < 10
+            and column.margins[0] >= 0.5
+        ):
             margins[:, 1 + place] = finest  # a constant 0 shows no digits of its own
     labels, kept, restart = _labels(counters, len(lines))
     restarts_at = None if restart is None else int(lines[restart])

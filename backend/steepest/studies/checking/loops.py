@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +19,11 @@ from steepest.core.descent import (
     losses_at,
     run_seconds,
 )
+from steepest.core.evaluator import NO_CODE
 from steepest.core.job import Job
 from steepest.core.losses import LEAST_SQUARES, Objective
 from steepest.core.problem import Problem
-from steepest.core.rules import Step
+from steepest.core.rules import Step, Update
 from steepest.core.sampling import ALL_ROWS
 from steepest.core.schedules import rate_factor
 from steepest.studies.checking.layouts import Flags
@@ -30,6 +31,12 @@ from steepest.studies.checking.layouts import Flags
 BY_HAND_STEPS = 20_000  # how far a loop is followed when each step is a round of NumPy calls
 _CALL_SECONDS = 6e-5
 _ADVICE = "Check a shorter log, or fewer rows."
+
+
+def altered(objective: Objective, **changes: Any) -> Objective:
+    """Least squares may carry its loss as ready-made code, which knows nothing of the changes."""
+    stale: dict[str, Any] = {"code": NO_CODE} if objective.kind == LEAST_SQUARES else {}
+    return objective._replace(**changes, **stale)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Loop:
     turns: tuple[Flags, ...] = ()  # the parameters that move together, each on a fresh gradient
     accumulates: bool = False
     truncates: bool = False
-    correction: Literal["right", "none", "stuck"] = "right"
+    rule: Callable[..., Update] | None = None  # in place of the optimizer's
 
     @property
     def rate(self) -> float:
@@ -60,8 +67,7 @@ class Loop:
 
     @property
     def compiled(self) -> bool:
-        slips = self.on_batch or self.turns or self.accumulates or self.truncates
-        return not slips and self.correction == "right"
+        return not (self.on_batch or self.turns or self.accumulates or self.truncates or self.rule)
 
     @property
     def affine(self) -> bool:
@@ -89,16 +95,11 @@ class Loop:
         descent = self.descent.replacing(slots.STEPS, steps)
         return lanes * run_seconds(self.objective, descent, lanes > 3, points)
 
-    def run(
-        self, starts: Floats, rates: Floats, kept: Integers, job: Job, jitter: Floats | None = None
-    ) -> Floats:
-        """[lane, kept step]: the loss and the parameters; NaN once a lane has failed.
-
-        `jitter` is the size of a random push on each parameter at every step.
-        """
+    def run(self, starts: Floats, rates: Floats, kept: Integers, job: Job) -> Floats:
+        """[lane, kept step]: the loss and the parameters; NaN once a lane has failed."""
         lanes, size = starts.shape
         job.claim(4 * _CALL_SECONDS + 4e-8 * lanes * len(kept) * (1 + size), _ADVICE)
-        if self.compiled and jitter is None:
+        if self.compiled:
             history = self._run_compiled(starts, rates, kept, job)
             if self.reported is self.objective:
                 return history
@@ -108,7 +109,7 @@ class Loop:
             for rate in np.unique(rates):
                 params[rates == rate] = self._leap(starts[rates == rate], rate, kept, job)
         else:
-            params = self._walk(starts, rates[:, None], kept, job, jitter)
+            params = self.walk(starts, rates[:, None], kept, job)
         seconds = lanes * len(kept) * (loss_seconds(self.reported, True) + 3e-8)
         job.claim(seconds, _ADVICE)
         losses = losses_at(self.reported, params.reshape(-1, size), job, seconds)
@@ -138,15 +139,11 @@ class Loop:
         return memory
 
     def _advance(self, memory: Floats, objective: Objective, rates: Floats, t: int) -> Floats:
-        optimizer = self.descent.optimizer
-        _, _, _, *schedule, _, gamma, beta1, beta2, rho, eps, decay, clip, _ = self.descent.vector[
-            : slots.START
-        ].tolist()
-        lr = rates * rate_factor(
-            self.descent.schedule, schedule[0], schedule[1], schedule[2], t - 1
-        )
-        power = {"right": t, "none": np.inf, "stuck": 1}[self.correction]
-        step = Step(t, lr, gamma, beta1, beta2, rho, eps, beta1**power, beta2**power)  # type: ignore[arg-type]
+        optimizer, vector = self.descent.optimizer, self.descent.vector.tolist()
+        factor, period, warmup = vector[slots.FACTOR : slots.WARMUP + 1]
+        gamma, beta1, beta2, rho, eps, decay, clip = vector[slots.GAMMA : slots.CLIP + 1]
+        lr: Any = rates * rate_factor(self.descent.schedule, factor, period, warmup, t - 1)
+        step = Step(t, lr, gamma, beta1, beta2, rho, eps, beta1**t, beta2**t)
         for moving in self.turns or (True,):
             theta, total, *state = memory
             total = gradient = gradients_at(objective, theta) + (total if self.accumulates else 0)
@@ -157,14 +154,15 @@ class Loop:
                 theta = theta * (1 - lr * decay)
             elif decay:
                 gradient = gradient + decay * theta
-            theta, *state = optimizer.rule(step, theta, gradient, *state)
+            theta, *state = (self.rule or optimizer.rule)(step, theta, gradient, *state)
             theta = np.trunc(theta) if self.truncates else theta
             memory = np.where(moving, np.array([theta, total, *state]), memory)
         return memory
 
-    def _walk(
-        self, starts: Floats, rates: Floats, kept: Integers, job: Job, jitter: Floats | None
+    def walk(
+        self, starts: Floats, rates: Floats, kept: Integers, job: Job, jitter: Floats | None = None
     ) -> Floats:
+        """The parameters, step by step. `jitter` is the size of a random push after each."""
         last, turns = int(kept[-1]), len(self.turns) or 1
         job.claim(turns * (last * _CALL_SECONDS + self.seconds(len(starts), last, 0)), _ADVICE)
         batches = batches_of(self.descent, self.problem.rows, np.arange(1, last + 1))
@@ -176,7 +174,7 @@ class Loop:
                 job.check()
                 if batches:
                     rows = self.objective.table[batches[t]]
-                    objective = self.objective._replace(table=rows, summary=rows)
+                    objective = altered(self.objective, table=rows, summary=rows)
                     objective = self.on_batch(objective) if self.on_batch else objective
                 t += 1
                 memory = self._advance(memory, objective, rates, t)

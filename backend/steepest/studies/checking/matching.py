@@ -7,15 +7,22 @@ import numpy as np
 from steepest.core.compiler import Floats, Integers
 from steepest.core.job import Job
 from steepest.core.losses import LOGISTIC, SURFACE
+from steepest.core.regression import Regression
 from steepest.studies.checking.frames import Frame, Reading
 from steepest.studies.checking.layouts import Flags
 from steepest.studies.checking.loops import Loop
-from steepest.studies.checking.tolerance import SWING, Forecast, forecast, restless_swing, widened
+from steepest.studies.checking.tolerance import (
+    SATURATED,
+    SWING,
+    Forecast,
+    forecast,
+    restless_swing,
+    widened,
+)
 
 _STAGES = (2, 12, 200, None)  # points: most loops are ruled out by the first few
 _FLOAT32_MAX = float(np.finfo(np.float32).max)
 _HUGE = 1e100
-_SATURATED = 16.0  # past this logit, a float32 sigmoid is 1
 
 
 class Style(NamedTuple):
@@ -25,6 +32,7 @@ class Style(NamedTuple):
     penalized: bool = True
     root: bool = False
     lags: bool = False
+    clips: bool = False  # keeps the sigmoid off 0 and 1, by an amount that cannot be known
     saturates: bool = False  # takes the log of a sigmoid that has rounded off
     unchecked: bool = False  # prints something that cannot be known, such as a batch's loss
 
@@ -51,6 +59,9 @@ class Fit(NamedTuple):
         return self.agreed == self.compared
 
 
+_Cut = tuple[Reading, int, int]  # the points that can be followed, and those compared at this stage
+
+
 def other_scale(loop: Loop) -> float | None:
     """The factor that turns mse into half_mse, or back."""
     objective = loop.problem.objective
@@ -67,14 +78,20 @@ def styles_of(loop: Loop) -> list[Style]:
         styles += [style._replace(penalized=False) for style in styles]
     if other:
         styles.append(Style(1 / loop.problem.objective.weight, penalized=False, root=True))
+    logistic = loop.reported.kind == LOGISTIC
+    styles += [style._replace(clips=True) for style in styles if logistic]
     styles += [style._replace(lags=True) for style in styles]
-    if loop.reported.kind == LOGISTIC:
-        styles += [style._replace(saturates=True) for style in styles]
+    styles += [style._replace(saturates=True) for style in styles if logistic]
     return styles + [Style(unchecked=True)] * loop.stochastic
 
 
-def fit(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None = None) -> Fit | None:
-    """The reading that agrees for longest; None if the loop cannot be followed to any update."""
+def fit(
+    loop: Loop, frame: Frame, job: Job, styles: list[Style] | None = None, *, trusted: bool = False
+) -> Fit | None:
+    """The reading that agrees for longest; None if the loop cannot be followed to any update.
+
+    A `trusted` loop is given the benefit of doubts that are slow to measure.
+    """
     styles = styles or styles_of(loop)
     alive = [
         (reading, int(np.searchsorted(reading.steps, loop.last_step, "right")))
@@ -86,10 +103,7 @@ def fit(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None = None) -
         if not alive:
             break
         cuts = [(reading, count, min(count, stage or count)) for reading, count in alive]
-        steps = np.concatenate([[0], *(reading.steps[:cut] for reading, _, cut in cuts)])
-        kept = np.unique(np.concatenate([steps, np.maximum(steps - 1, 0)]))
-        job.spend(len(cuts) * 1e-4 + 1e-7 * len(steps) * len(frame.start.point))
-        found = _compare_all(loop, frame, forecast(loop, frame.start, kept, job), cuts, styles, job)
+        found = _compare_all(loop, frame, cuts, styles, trusted, job)
         fits += [each for each, cut in zip(found, cuts, strict=True) if not _goes_on(each, cut[2])]
         alive = [cut[:2] for each, cut in zip(found, cuts, strict=True) if _goes_on(each, cut[2])]
     return max(fits, key=merit, default=None)
@@ -106,29 +120,34 @@ def merit(found: Fit) -> tuple[bool, int, bool, bool, int]:
 
 
 def _compare_all(
-    loop: Loop,
-    frame: Frame,
-    calm: Forecast,
-    cuts: list[tuple[Reading, int, int]],
-    styles: list[Style],
-    job: Job,
+    loop: Loop, frame: Frame, cuts: list[_Cut], styles: list[Style], trusted: bool, job: Job
 ) -> list[Fit]:
     def against(path: Forecast) -> list[Fit]:
         return [_compare(loop, frame, path, *cut, styles) for cut in cuts]
 
+    steps = np.concatenate([[0], *(reading.steps[:cut] for reading, _, cut in cuts)])
+    job.spend(len(cuts) * 2e-4 + 1e-7 * len(steps) * len(frame.start.point))
+    kept = np.unique(np.concatenate([steps, np.maximum(steps - 1, 0)]))
+    calm = forecast(loop, frame.start, kept, job)
     found = against(calm)
     settled = any(
-        each.agreed == cut[2] and not (each.style.faulty or each.style.unchecked)
-        for each, cut in zip(found, cuts, strict=True)
+        each.agreed == cut and not (each.style.faulty or each.style.unchecked)
+        for each, (_, _, cut) in zip(found, cuts, strict=True)
     )
-    if settled or not loop.adaptive or loop.truncates:
+    promising = [trusted or each.reading.steps[: each.agreed].any() for each in found]
+    if settled or not loop.adaptive or loop.truncates or not any(promising):
         return found
-    # Measuring the swings is slow, so first see whether the widest possible would help.
+    # Measuring the bursts is slow, so first see whether the widest possible would help.
     widest = np.full_like(calm.values[:, 1:], SWING * abs(loop.rate))
     hopes = against(widened(calm, loop, frame.start, widest, job))
-    if all(hope.agreed == each.agreed for hope, each in zip(hopes, found, strict=True)):
+    ends = [
+        int(hope.reading.steps[hope.agreed - 1])
+        for hope, each, worthwhile in zip(hopes, found, promising, strict=True)
+        if worthwhile and hope.agreed > each.agreed
+    ]
+    if not ends:
         return found
-    swing = restless_swing(calm, loop, frame.start, job)
+    swing = restless_swing(calm, loop, frame.start, max(ends), job)
     return against(widened(calm, loop, frame.start, swing, job))
 
 
@@ -148,7 +167,10 @@ def _compare(
     ceiling = 1e300 if (sizes[np.isfinite(sizes)] > _FLOAT32_MAX).any() else _FLOAT32_MAX
     tame = np.abs(path.values).max(axis=1) * 8 * max(1, loop.problem.rows) < ceiling
     may_break = ~np.logical_and.accumulate(tame)[at]
-    runaway = ~(sizes < _HUGE).all(axis=1)
+    # Our run stops when its loss fails. Theirs goes on: with huge parameters, or outside a formula's domain.
+    telling = log.printed.copy()
+    telling[0] &= not (log.places and isinstance(loop.problem, Regression))
+    runaway = ~(np.abs(seen[:, telling]) < _HUGE).all(axis=1)
 
     def agree(column: int | slice, value: Floats, slack: Floats, excused: Flags) -> Flags:
         near = np.abs(seen[:, column] - value) <= margins[:, column] * (1 + 1e-9) + slack
@@ -161,11 +183,13 @@ def _compare(
     best, has_params = (-1, styles[0], expected[:, 0], right[:, 0]), bool(log.places)
     for style in styles if log.has_loss else ():
         # Without parameters beside it, a lagging loss is only another way to count the steps.
-        if (style.lags or style.unchecked) and not has_params:
+        if (style.lags or style.clips or style.unchecked) and not has_params:
             continue
         source = np.searchsorted(path.step, np.maximum(steps - 1, 0)) if style.lags else at
         value, slack = _printed_loss(loop, path, source, style)
-        excused = may_break | (style.saturates & (path.logits[source] > _SATURATED))
+        saturated = path.logits[source] > SATURATED
+        slack = np.where(style.clips & saturated, np.inf, slack)
+        excused = may_break | (style.saturates & saturated)
         good = agree(slice(1), value[:, None], slack[:, None], excused)[:, 0]
         good |= (style.lags & (steps == 0)) | (style.unchecked & np.isfinite(seen[:, 0]))
         if (agreed := min(_leading(good), params_agreed + 1)) > best[0]:
@@ -175,7 +199,7 @@ def _compare(
     _, style, expected[:, 0], right[:, 0] = best
     agreed = _leading(right.all(axis=1))
     where = min(agreed, cut - 1)
-    sharp = _is_sharp(path, at[steps > 0][:1])
+    sharp = _is_sharp(path, reading, at)
     return Fit(loop, frame, reading, style, agreed, count, expected[where], ~right[where], sharp)
 
 
@@ -194,7 +218,9 @@ def _printed_loss(loop: Loop, path: Forecast, at: Integers, style: Style) -> tup
     return value, slack
 
 
-def _is_sharp(path: Forecast, first: Integers) -> bool:
-    move = np.abs(path.values[first, 1:] - path.values[0, 1:]).max(initial=0)
-    rounding = path.slack[first, 1:].max(initial=0) - 4 * path.slack[0, 1:].max()
-    return not rounding > 0.2 * move > 0
+def _is_sharp(path: Forecast, reading: Reading, at: Integers) -> bool:
+    """Where rounding could take a loop anywhere, it "reproduces" any log, and explains none."""
+    log, point = reading.log, int((reading.steps[: len(at)] > 0).argmax())
+    seen, slack = log.values[point], path.slack[at[point]]
+    allowed = 0.2 * np.abs(seen - path.values[0]) + log.margins[point] + 4 * path.slack[0]
+    return bool((~(slack > allowed) | ~np.isfinite(path.values[at[point]]))[log.printed].any())

@@ -6,7 +6,7 @@ import numpy as np
 
 from steepest.core.compiler import Floats
 from steepest.core.job import Job
-from steepest.studies.checking.frames import Frame, Reading
+from steepest.studies.checking.frames import Frame
 from steepest.studies.checking.loops import Loop
 from steepest.studies.checking.matching import Fit, Style, fit, other_scale
 
@@ -25,26 +25,34 @@ def shortened(rate: float) -> Iterator[float]:
 def fit_rate(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None) -> Fit | None:
     for reading in frame.readings:
         log, alone = reading.log, frame._replace(readings=[reading])
-        scales = [1.0] if log.places else [1.0, other_scale(loop), loop.problem.rows]
-        for scale in filter(None, scales):
-            search = _Search(loop, alone, reading, scale, job)
-            for rate in search.candidates():
+        # The parameters are the same however the loss is printed, but it may have more digits.
+        targets = [([1 + place for place in log.places], 1.0)] * bool(log.places)
+        scales = filter(None, [1.0, other_scale(loop), loop.problem.rows])
+        for columns, scale in targets + [([0], scale) for scale in scales if log.has_loss]:
+            rates = list(_Search(loop, alone, columns, scale, job).candidates())
+            for rate in dict.fromkeys(rates):
                 found = fit(loop.at_rate(rate), alone, job, styles)
                 if found and found.complete and found.sharp:
                     return found
+            if columns != [0] and not rates:
+                break
     return None
 
 
 class _Search:
-    def __init__(self, loop: Loop, frame: Frame, reading: Reading, scale: float, job: Job) -> None:
-        self.loop, self.start, self.job, log = loop, frame.start, job, reading.log
-        # The parameters say more than the loss, and are the same however that is printed.
-        self.columns = [1 + place for place in log.places] or [0]
+    def __init__(
+        self, loop: Loop, frame: Frame, columns: list[int], scale: float, job: Job
+    ) -> None:
+        self.loop, self.start, self.columns, self.job = loop, frame.start, columns, job
+        reading, log = frame.readings[0], frame.readings[0].log
         seen = log.values[:, self.columns] / scale
         usable = (np.abs(seen) < 1e100).all(axis=1) & (reading.steps <= loop.last_step)
         self.steps, self.seen = reading.steps[usable], seen[usable]
+        # A log that never leaves the start fits every tiny rate, and names none.
+        first = loop.run(self.start.point[None], np.zeros(1), np.zeros(1, np.int64), job)[0]
         size = np.abs(self.seen).max(axis=1, keepdims=True)
         self.margins = log.margins[usable][:, self.columns] / scale + 1e-6 * size + 1e-300
+        self.still = (np.abs(self.seen - first[:, self.columns]) <= self.margins).all()
 
     def misfits(self, rates: Floats, points: int) -> Floats:
         """The worst error at each rate, in tolerances; large errors count by their logarithm."""
@@ -66,7 +74,7 @@ class _Search:
         return rates, misfits.min(axis=1)
 
     def candidates(self) -> Iterator[float]:
-        if not self.steps.any():
+        if not self.steps.any() or self.still:
             return
         rates = abs(self.loop.rate) * _SCAN
         if self.steps[0] == 0 and self.misfits(rates[:1], 1)[0] > _HOPELESS:

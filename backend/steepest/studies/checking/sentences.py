@@ -31,6 +31,14 @@ _DOUBTS: dict[Doubt, str] = {
         "The log cannot decide: it does not follow from the usual start, and does not show its own. "
         "Say where it started, or print the parameters before the first update."
     ),
+    "whole": (
+        "The log cannot decide: its whole numbers fit a right loop that prints no decimals, and "
+        "one that keeps none. Print some decimals."
+    ),
+    "clipped": (
+        "The log cannot decide: its losses differ, but so would those of a right loop that clips "
+        "its sigmoid. Print the parameters too."
+    ),
     "unfinished": "The search for a cause stopped at the limit on work; try a shorter log.",
 }
 

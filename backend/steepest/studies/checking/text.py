@@ -66,6 +66,10 @@ def _settle_commas(text: str) -> str:
     delimited = all(_CSV_LINE.fullmatch(lines[k].strip()) for k, _ in found)
     grouped = not delimited and all(map(_THOUSANDS.fullmatch, runs))
     decimal = not has_points and all(map(_DECIMAL_COMMA.fullmatch, runs))
+    if delimited and any(
+        "," in line and not _DECIMAL_COMMA.fullmatch(line.strip("-\t ")) for line in lines
+    ):
+        return text  # the header, or another row, has commas that cannot be decimal marks
     # Whole numbers in a tight list, as in [1,0], are no decimals.
     if decimal and all(re.search(r"[\[(]-?[0-9]+,[0-9]+[\])]", lines[k]) for k, _ in found):
         return text

@@ -20,6 +20,7 @@ from steepest.studies.resolving import start_loss
 
 ROUNDING = 4 * float(np.finfo(np.float32).eps)  # of one operation in float32, with room to spare
 SWING = 30  # an adaptive rule that has come to rest can swing this many times its rate
+SATURATED = 16.0  # past this logit, a float32 sigmoid is 1
 _CELLS = 2_000_000  # held in memory at a time
 
 
@@ -115,7 +116,7 @@ def _saturation(problem: Problem, params: Floats, job: Job) -> tuple[Floats, Flo
         job.check()
         wrong = part @ table[:, :-1].T * (1 - 2 * table[:, -1])
         largest.append(np.abs(wrong).max(axis=1))
-        lost.append(np.minimum(ROUNDING * (1 + np.exp(wrong)), 1 + np.abs(wrong)).mean(axis=1))
+        lost.append((ROUNDING * (1 + np.exp(np.where(wrong < SATURATED, wrong, 0)))).mean(axis=1))
     return np.concatenate(largest), np.concatenate(lost)
 
 
@@ -126,19 +127,19 @@ def widened(calm: Forecast, loop: Loop, start: Start, swing: Floats, job: Job) -
     return calm._replace(slack=calm.slack + np.nan_to_num(extra, nan=np.inf))
 
 
-def restless_swing(calm: Forecast, loop: Loop, start: Start, job: Job) -> Floats:
-    """Near a minimum an adaptive rule turns unstable, and rounding sets off swings.
+def restless_swing(calm: Forecast, loop: Loop, start: Start, last: int, job: Job) -> Floats:
+    """Near a minimum an adaptive rule turns unstable, and rounding sets off bursts.
 
-    A nudge to the start has died away by then, so these runs are nudged at every step.
+    A nudge to the start has died away by then, so these runs are nudged at every step up to `last`.
+    Their bursts come sooner than any real run's, and the widest so far is allowed from then on.
     """
-    near = calm.step <= BY_HAND_STEPS
-    params, lanes = calm.values[near, 1:], 6
+    every, lanes = np.arange(min(last, BY_HAND_STEPS) + 1), 4
+    sizes = np.nan_to_num(np.abs(calm.values[:, 1:]))
     stiffness = _stiffness(loop.problem, start.point, job)
-    jitter = ROUNDING * np.nanmax(np.abs(params) @ stiffness) / stiffness
-    jitter = np.minimum(jitter, ROUNDING * np.nanmax(np.abs(params)))
-    starts, rates = np.tile(start.point, (lanes, 1)), np.full(lanes, loop.rate)
-    runs = loop.run(starts, rates, calm.step[near], job, jitter)
-    swing = np.full((len(near), len(start.point)), SWING * abs(loop.rate))
-    spread = np.maximum.accumulate(np.abs(runs[:, :, 1:] - params).max(axis=0))
-    swing[near] = np.fmin(swing[near], 5 * spread)
+    jitter = ROUNDING * np.minimum((sizes @ stiffness).max() / stiffness, sizes.max())
+    starts, rates = np.tile(start.point, (lanes, 1)), np.full((lanes, 1), loop.rate)
+    spread = np.maximum.accumulate(np.ptp(loop.walk(starts, rates, every, job, jitter), axis=0))
+    swing = np.where(calm.step[:, None] > BY_HAND_STEPS, SWING * abs(loop.rate), 0 * sizes)
+    near = calm.step < len(every)
+    swing[near] = np.fmin(SWING * abs(loop.rate), 4 * spread[calm.step[near]])
     return swing
