@@ -54,6 +54,7 @@ def details_of(fault, size):
         "frozen_parameter": list(range(size)),
         "bias_correction": ["none", "stuck"],
         "broadcast": ["mean", "sum"],
+        "momentum_convention": ["velocity", "both terms"],
     }.get(fault, [None])  # fmt: skip
 
 
@@ -191,6 +192,12 @@ def reproduces(cause, homework, printing, spoiled, start_stated):
     margins = np.column_stack(
         [_half_units(seen[:, 0], printing.digits[0]), _half_units(seen[:, 1:], printing.digits[1])]
     )
+    # A column without a single decimal point does not show how many decimals were asked for.
+    bare = [
+        not any("." in text for text in column)
+        for column in zip(*(p for _, p in cells), strict=True)
+    ]
+    margins[:, 1:] = np.fmax(margins[:, 1:], 0.5 * np.array(bare))
     shown = printing.shown(seen.shape[1])
     for loop in _loops_with(cause, replace(homework, steps=homework.steps + 2)):
         params, losses = loop.run()

@@ -64,6 +64,7 @@ class Homework:
         """The step before the rate, and the two averages."""
         if self.rule in ("sgdm", "nesterov"):
             m = self.gamma * m + (1 - self.gamma if self.fault == "momentum_convention" else 1) * g
+            g = (1 - self.gamma) * g if self.detail == "both terms" else g
             return m if self.rule == "sgdm" else g + self.gamma * m, m, v
         if self.rule == "adagrad":
             v = v + g * g
@@ -112,7 +113,8 @@ class Homework:
 
     def log(self, digits=".6f", every=1):
         params, losses = self.run()
+        vectors = [" ".join(f"{value:{digits}}" for value in point) for point in params]
         return "\n".join(
-            f"iter={t}, loss={losses[t]:{digits}}, w=[{' '.join(f'{v:{digits}}' for v in params[t])}]"
+            f"iter={t}, loss={losses[t]:{digits}}, w=[{vectors[t]}]"
             for t in range(0, self.steps + 1, every)
         )

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from steepest.core.regression import Regression
 from steepest.specs.checks import Code
 from steepest.studies.checking.faults import Suspect, suspects, truncating
 from steepest.studies.checking.frames import Frame, Reading
@@ -35,10 +34,8 @@ class Cause(NamedTuple):
 
 def of_the_printing(found: Fit) -> list[Cause]:
     """For a fit of a right loop."""
-    style = found.style
-    return [Cause("log_zero", _LOG_ZERO, found)] * style.saturates + [
-        Cause("loss_lags", _LAGS, found)
-    ] * style.lags
+    saturates, lags = Cause("log_zero", _LOG_ZERO, found), Cause("loss_lags", _LAGS, found)
+    return [saturates] * found.style.saturates + [lags] * found.style.lags
 
 
 def rate_cause(meant: float, rate: float, found: Fit | None) -> Cause:
@@ -67,8 +64,7 @@ def of_the_loop(
 
 def _suspects(intent: Intent, variant: Variant) -> Iterator[Suspect]:
     yield from suspects(variant.loop, intent.logs)
-    problem = intent.problem
-    if isinstance(problem, Regression) and problem.model.standardize:
+    if intent.standardized:
         raw = intent.variant(variant.changes | {"standardize": False}, variant.order)
         message = (
             "The loop descends on the raw features. Subtract each one's mean and divide by its "
@@ -79,11 +75,11 @@ def _suspects(intent: Intent, variant: Variant) -> Iterator[Suspect]:
 
 def _provisos(found: Fit) -> str:
     followed = int(found.reading.steps[found.compared - 1])
+    cut_short = found.compared < len(found.reading.steps)
     remarks = {
         " Each point is also printed with the previous point's loss.": found.style.lags,
         " The loss also takes the log of a sigmoid that has rounded off.": found.style.saturates,
-        f" This was followed as far as step {followed:,}.": found.compared
-        < len(found.reading.steps),
+        f" This was followed as far as step {followed:,}.": cut_short,
     }
     return "".join(remark for remark, applies in remarks.items() if applies)
 

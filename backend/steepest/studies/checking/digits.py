@@ -13,8 +13,8 @@ _SAMPLE = 400  # too few can only make the digits seem coarser than they are
 def read_numbers(texts: Sequence[str]) -> tuple[Floats, Floats]:
     """The values of one column, and half a unit of the last digit of each.
 
-    Python drops trailing zeros, so 0.6 beside 1.12875 is not taken as rounded to one decimal: the
-    column shows its most decimals and its most significant digits, and the coarser of the two holds.
+    Python drops trailing zeros, so 0.6 beside 1.12875 is not taken as rounded to one decimal.
+    The column shows its most decimals and its most significant digits, and the coarser holds.
     """
     values = np.array([float("nan" if text[-1] in "lL" else text) for text in texts])
     margins = np.zeros(len(values))

@@ -44,6 +44,16 @@ def _summed(objective: Objective, scale: float = 1.0) -> Objective:
     return altered(objective, weight=scale * objective.weight * len(objective.table))
 
 
+def _summing(loop: Loop, rows: int, scale: float) -> Suspect:
+    message = f"The gradient is summed over the {rows:,} rows"
+    if scale != 1:
+        message += f", {'without' if scale < 1 else 'with'} a factor of 2"
+    if not loop.adaptive:
+        message += f", so rate {figure(loop.rate)} acts as {figure(scale * rows * loop.rate)}"
+    slipped = loop.tampered(partial(_summed, scale=scale))
+    return Suspect("sum_not_mean", f"{message}. Divide it by the number of rows.", slipped)
+
+
 def _broadcast(objective: Objective) -> Objective:
     """Meeting every target is meeting their mean, with their variance added to the loss."""
     table, targets = objective.table.copy(), objective.table[:, -1]
@@ -56,30 +66,15 @@ def _broadcast(objective: Objective) -> Objective:
 def _of_the_gradient(loop: Loop) -> Iterator[Suspect]:
     rows = min(loop.problem.rows, int(loop.descent.vector[slots.BATCH_SIZE]))
     if rows > 1:
-        acts = (
-            ""
-            if loop.adaptive
-            else f", so rate {figure(loop.rate)} acts as {figure(rows * loop.rate)}"
-        )
-        yield Suspect(
-            "sum_not_mean",
-            f"The gradient is summed over the {rows:,} rows{acts}. Divide it by the number of rows.",
-            loop.tampered(_summed),
-        )
+        yield _summing(loop, rows, 1)
         # Few of those who sum keep the 2 of mse.
         if not loop.adaptive and (scale := other_scale(loop)):
-            yield Suspect(
-                "sum_not_mean",
-                f"The gradient is summed over the {rows:,} rows, {'without' if scale < 1 else 'with'} a factor "
-                f"of 2, so rate {figure(loop.rate)} acts as {figure(scale * rows * loop.rate)}. "
-                "Divide it by the number of rows.",
-                loop.tampered(partial(_summed, scale=scale)),
-            )
+            yield _summing(loop, rows, scale)
     if rows > 1 and loop.objective.kind == LEAST_SQUARES:
         message = (
             "A column of shape (n, 1) is subtracted from a flat array, or the other way round, so "
-            "every prediction meets every target and the fit tends to a flat line at the mean of y. "
-            "Give both the same shape, with ravel()."
+            "every prediction meets every target and the fit tends to a flat line at the mean of "
+            "y. Give both the same shape, with ravel()."
         )
         # The n × n errors may be divided by n² or by n, and the loss may be spared.
         losses = (_broadcast(loop.reported), loop.reported)
@@ -166,8 +161,9 @@ def _of_the_rule(loop: Loop) -> Iterator[Suspect]:
     if gamma:
         yield Suspect(
             "momentum_convention",
-            f"The velocity is an average, v = γ·v + (1 − γ)·g, which makes every step {figure(1 - gamma)} "
-            f"times that of v = γ·v + g. Drop the (1 − γ), or use rate {figure(loop.rate / (1 - gamma))}.",
+            "The velocity is an average, v = γ·v + (1 − γ)·g, which makes every step "
+            f"{figure(1 - gamma)} times that of v = γ·v + g. Drop the (1 − γ), or use rate "
+            f"{figure(loop.rate / (1 - gamma))}.",
             loop.at_rate(loop.rate * (1 - gamma)),
         )
     if gamma and rule is rules.nesterov:

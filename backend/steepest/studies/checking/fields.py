@@ -37,7 +37,7 @@ def role_of(name: str, parameters: Collection[str]) -> Role:
     words = re.split(r"[ _]", name)
     if _ASIDE.fullmatch(words[-1]):
         return "aside"
-    # The last word that means anything decides, unless an earlier one makes it a val_loss or grad_w.
+    # The last word that means anything decides, unless it is qualified: val_loss, grad_w.
     for word in reversed(words):
         for role, pattern in _ROLES.items():
             if pattern.fullmatch(word):

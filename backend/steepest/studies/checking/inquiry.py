@@ -120,7 +120,9 @@ def _conventions(intent: Intent, variant: Variant, found: Fit) -> Iterator[Cause
 
 def _accuse(intent: Intent, tried: list[tuple[Variant, Fit]], frames: list[Frame]) -> Outcome:
     outcome, found = _closest(intent, tried), list(causes.of_the_nans(intent))
-    misprinted = next((pair for pair in tried if pair[1].complete), None)
+    # A guess at how often it printed is enough to clear a loop, but not to blame one.
+    certain = (pair for pair in tried if pair[1].frame.guess != "stride")
+    misprinted = next((pair for pair in certain if pair[1].complete), None)
     if misprinted:
         outcome = Outcome(False, *misprinted)
         found += causes.of_the_printing(outcome.fit)
@@ -142,7 +144,7 @@ def _faults(intent: Intent, frames: list[Frame], misprinted: Variant | None) -> 
     """From the first frame, and the first right loop, in which any fault reproduces the log."""
     for frame in (frame for frame in frames if frame.guess != "stride"):
         for variant in [misprinted] if misprinted else intent.variants():
-            if "standardize" in variant.changes and not getattr(intent.spec({}), "standardize"):  # noqa: B009
+            if "standardize" in variant.changes and not intent.standardized:
                 continue
             # With the printing at fault, a loop all but right would also fit, and say nothing.
             styles = [s for s in styles_of(variant.loop) if not (misprinted and s.faulty)]

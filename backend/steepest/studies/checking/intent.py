@@ -33,6 +33,7 @@ class Intent:
     def __init__(self, lab: Lab, request: CheckRequest, job: Job) -> None:
         self.lab, self.request, self.job = lab, request, job
         self.problem = problem = lab.problem(request.problem, job)
+        self.standardized = isinstance(problem, Regression) and problem.model.standardize
         given, log = request.optimizer, request.log
         self.start_stated = bool(request.start or given.start)
         self.budget_stated = (given.steps, given.epochs, given.batches) != (None, None, None)
@@ -86,8 +87,8 @@ class Intent:
             losses.append({"loss": "half_mse" if scale < 1 else "mse"})
         scalings: list[Json] = [{}]
         if isinstance(self.problem, Regression):
-            said = self.problem.model.standardize
-            scalings += [{"standardize": kind} for kind in (True, "sample") if kind != said]
+            kinds = (kind for kind in (True, "sample") if kind != self.standardized)
+            scalings += [{"standardize": kind} for kind in kinds]
         for scaling in scalings:
             for loss in losses:
                 yield from (self.variant(scaling | loss, order) for order in self.orders)

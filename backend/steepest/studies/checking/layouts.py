@@ -51,7 +51,9 @@ def logs_in(sheet: Sheet, problem: Problem) -> list[Log]:
         if column.role != "unknown" or not _counts(column.values):
             break
         leading = ([*counters, *rest[k::-1]], rest[k + 1 :])
-        options.insert(0 if _evenly_spaced(column.values) else len(options), leading)
+        # A loss printed to few digits can be whole and evenly spaced too, but begins far from 0.
+        early = column.values.min() <= 1 + np.ptp(column.values) / 2 or len(column.values) < 2
+        options.insert(0 if early and _evenly_spaced(column.values) else len(options), leading)
     logs: list[Log] = []
     for counting, columns in options:
         # A counter is not also tried as something else, unless the log is too short to tell.

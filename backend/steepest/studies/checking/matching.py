@@ -48,9 +48,7 @@ class Fit(NamedTuple):
     style: Style
     agreed: int  # the points reproduced before the first that is not
     compared: int  # the points that the loop could be followed to
-    expected: (
-        Floats  # at the first wrong point: the loss as it would be printed, and the parameters
-    )
+    expected: Floats  # at the first wrong point: the loss as printed, and the parameters
     wrong: Flags  # which of those differ
     sharp: bool = True  # whether rounding left the first move clear enough to mean something
 
@@ -167,21 +165,23 @@ def _compare(
     ceiling = 1e300 if (sizes[np.isfinite(sizes)] > _FLOAT32_MAX).any() else _FLOAT32_MAX
     tame = np.abs(path.values).max(axis=1) * 8 * max(1, loop.problem.rows) < ceiling
     may_break = ~np.logical_and.accumulate(tame)[at]
-    # Our run stops when its loss fails. Theirs goes on: with huge parameters, or outside a formula's domain.
+    # Our run stops when its loss fails. Theirs goes on, with huge or undefined numbers.
     telling = log.printed.copy()
     telling[0] &= not (log.places and isinstance(loop.problem, Regression))
-    runaway = ~(np.abs(seen[:, telling]) < _HUGE).all(axis=1)
+    runaway = ~(np.abs(seen[:, telling]) < _HUGE).all(axis=1, keepdims=True)
 
     def agree(column: int | slice, value: Floats, slack: Floats, excused: Flags) -> Flags:
         near = np.abs(seen[:, column] - value) <= margins[:, column] * (1 + 1e-9) + slack
-        near = np.where(np.isfinite(value), near, runaway[:, None])
+        near = np.where(np.isfinite(value), near, runaway)
         return np.where(np.isfinite(seen[:, column]), near, excused[:, None])
 
     expected = path.values[at]
     right = agree(slice(None), expected, path.slack[at], may_break) | ~log.printed
-    params_agreed = _leading(right[:, 1:].all(axis=1))
+    params_agreed = _leading(right[:, 1:])
     best, has_params = (-1, styles[0], expected[:, 0], right[:, 0]), bool(log.places)
-    for style in styles if log.has_loss else ():
+    # Strides are guessed by the hundred, and one that the parameters refute needs no more care.
+    refuted = frame.guess == "stride" and params_agreed < cut
+    for style in styles[: 1 if refuted else None] if log.has_loss else ():
         # Without parameters beside it, a lagging loss is only another way to count the steps.
         if (style.lags or style.clips or style.unchecked) and not has_params:
             continue
@@ -197,14 +197,15 @@ def _compare(
         if agreed == min(cut, params_agreed + 1):
             break
     _, style, expected[:, 0], right[:, 0] = best
-    agreed = _leading(right.all(axis=1))
+    agreed = _leading(right)
     where = min(agreed, cut - 1)
     sharp = _is_sharp(path, reading, at)
     return Fit(loop, frame, reading, style, agreed, count, expected[where], ~right[where], sharp)
 
 
 def _leading(flags: Flags) -> int:
-    return len(flags) if flags.all() else int(flags.argmin())
+    """The rows before the first that holds a False."""
+    return len(flags) if flags.all() else int(flags.argmin()) // flags[0].size
 
 
 def _printed_loss(loop: Loop, path: Forecast, at: Integers, style: Style) -> tuple[Floats, Floats]:

@@ -75,7 +75,7 @@ def _rates(loop: Loop, low: int, high: int) -> Floats:
     factor, period, warmup = loop.descent.vector[slots.FACTOR : slots.WARMUP + 1].tolist()
     kind = loop.descent.schedule
     factors = [rate_factor(kind, factor, period, warmup, step) for step in range(low, high)]
-    return loop.rate * np.array(factors)[:, None, None]
+    return np.array([loop.rate * factor for factor in factors]).reshape(-1, 1, 1)
 
 
 def infer_rows(loop: Loop, trail: Trail, job: Job) -> Inference:

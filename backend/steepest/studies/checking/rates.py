@@ -25,16 +25,17 @@ def shortened(rate: float) -> Iterator[float]:
 def fit_rate(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None) -> Fit | None:
     for reading in frame.readings:
         log, alone = reading.log, frame._replace(readings=[reading])
-        # The parameters are the same however the loss is printed, but it may have more digits.
-        targets = [([1 + place for place in log.places], 1.0)] * bool(log.places)
+        # The parameters are the same however the loss is printed, but it narrows the rate down.
+        params = [1 + place for place in log.places]
         scales = filter(None, [1.0, other_scale(loop), loop.problem.rows])
-        for columns, scale in targets + [([0], scale) for scale in scales if log.has_loss]:
+        with_loss = [([0, *params], scale) for scale in scales if log.has_loss]
+        for columns, scale in [(params, 1.0)] * bool(params) + with_loss:
             rates = list(_Search(loop, alone, columns, scale, job).candidates())
             for rate in dict.fromkeys(rates):
                 found = fit(loop.at_rate(rate), alone, job, styles)
                 if found and found.complete and found.sharp:
                     return found
-            if columns != [0] and not rates:
+            if columns == params and not rates:
                 break
     return None
 
@@ -45,13 +46,15 @@ class _Search:
     ) -> None:
         self.loop, self.start, self.columns, self.job = loop, frame.start, columns, job
         reading, log = frame.readings[0], frame.readings[0].log
-        seen = log.values[:, self.columns] / scale
+        scales = np.where(columns, 1, scale)  # column 0 is the loss
+        seen = log.values[:, self.columns] / scales
         usable = (np.abs(seen) < 1e100).all(axis=1) & (reading.steps <= loop.last_step)
         self.steps, self.seen = reading.steps[usable], seen[usable]
         # A log that never leaves the start fits every tiny rate, and names none.
         first = loop.run(self.start.point[None], np.zeros(1), np.zeros(1, np.int64), job)[0]
-        size = np.abs(self.seen).max(axis=1, keepdims=True)
-        self.margins = log.margins[usable][:, self.columns] / scale + 1e-6 * size + 1e-300
+        sizes = np.abs(self.seen)
+        size = np.where(columns, (sizes * np.sign(columns)).max(axis=1, keepdims=True), sizes)
+        self.margins = log.margins[usable][:, self.columns] / scales + 1e-6 * size + 1e-300
         self.still = (np.abs(self.seen - first[:, self.columns]) <= self.margins).all()
 
     def misfits(self, rates: Floats, points: int) -> Floats:

@@ -24,12 +24,12 @@ _DOUBTS: dict[Doubt, str] = {
         "the usual start. Say where it started."
     ),
     "stride": (
-        "The log cannot decide: it fits a right loop that printed only some steps, and a faulty one "
-        "that printed them all. Print the step numbers."
+        "The log cannot decide: it fits a right loop that printed only some steps, and a faulty "
+        "one that printed them all. Print the step numbers."
     ),
     "unknown_start": (
-        "The log cannot decide: it does not follow from the usual start, and does not show its own. "
-        "Say where it started, or print the parameters before the first update."
+        "The log cannot decide: it does not follow from the usual start, and does not show its "
+        "own. Say where it started, or print the parameters before the first update."
     ),
     "whole": (
         "The log cannot decide: its whole numbers fit a right loop that prints no decimals, and "
@@ -119,18 +119,22 @@ def how_read(intent: Intent, outcome: Outcome) -> str:
     span = f"step {steps[0]:,}" if len(steps) == 1 else f"steps {steps[0]:,} to {steps[-1]:,}"
     parts = [f"Read {', '.join(held)} at {span}, where the start is step 0."]
     scaling = outcome.variant.changes.get("standardize")
+    deviation = "sample" if scaling == "sample" else "population"
+    fitted = "lr" in outcome.variant.order
+    cut_short = found.compared < len(steps) and not outcome.inferred
+    again = log.restarts_at or 0
     gaps, start = np.unique(np.diff(steps)), found.frame.start.point
     moved = np.abs(start - intent.frames[0].start.point) > log.margins[0, 1:]
     remarks = {
         f"The points are {gaps.max(initial=0):,} steps apart.": len(gaps) == 1 and gaps[0] > 1,
         f"The start, {wording.point(start.tolist())}, is taken from the log.": moved.any(),
-        f"The features are standardized by their {'sample' if scaling == 'sample' else 'population'} deviation.": scaling,
+        f"The features are standardized by their {deviation} deviation.": scaling,
         "The loss is a sum over the rows.": style.scale > 2 and not style.root,
         "The loss is a root mean square.": style.root,
         "The loss leaves out the penalty.": not (style.penalized or style.root),
         "The loss is not checked, since it may be a batch's.": style.unchecked and log.has_loss,
-        f"The rate that fits is {wording.figure(found.loop.rate, 6)}.": "lr" in outcome.variant.order,
-        f"The rows run out after {found.compared:,} points.": found.compared < len(steps) and not outcome.inferred,
-        f"The count starts again at line {log.restarts_at or 0:,}, and the rest is not read.": log.restarts_at,
-    }  # fmt: skip
+        f"The rate that fits is {wording.figure(found.loop.rate, 6)}.": fitted,
+        f"The rows run out after {found.compared:,} points.": cut_short,
+        f"The count starts again at line {again:,}, and the rest is not read.": again,
+    }
     return " ".join(parts + [remark for remark, applies in remarks.items() if applies])
