@@ -16,6 +16,12 @@ export function formatNumber(value, digits = 4) {
   return `${mantissa}×10${power}`.replace(/^(-?)1×/, "$1").replace("-", "−");
 }
 
+/** "(3.286, 1.686)", cut short after four. @param {(number | null)[]} params */
+export function formatPoint(params) {
+  const first = params.slice(0, 4).map((value) => formatNumber(value));
+  return `(${first.join(", ")}${params.length > 4 ? ", …" : ""})`;
+}
+
 /** @param {number} count */
 export const formatCount = (count) => WHOLE.format(count);
 

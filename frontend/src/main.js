@@ -10,8 +10,8 @@ import { notices } from "./shell/notices.js";
 import { sidebar } from "./shell/sidebar.js";
 import { transport } from "./shell/transport.js";
 import { verdict } from "./shell/verdict.js";
+import { embedded } from "./state/embedding.js";
 import { followAddress } from "./state/history.js";
-import { embedded } from "./state/link.js";
 import { scene } from "./state/scene.js";
 import { buildStage } from "./views/stage.js";
 

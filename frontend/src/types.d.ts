@@ -40,6 +40,12 @@ export type Scene = {
 
 export type ShownRun = Run &
   Look & { name: string; position: number; trajectory: { rows_seen: number[] } };
+/** A point of a user's log, with NaN for what it does not give. */
+export type LoggedPoint = { step: number; params: number[]; loss: number };
+export type LoggedRun = Pick<ShownRun, "name" | "style"> & {
+  trajectory: Pick<Run["trajectory"], "step" | "params" | "loss">;
+  firstWrong: LoggedPoint | null;
+};
 export type ViewSettings = typeof import("./state/view.js").INITIAL_VIEW;
 export type ChartState = NonNullable<typeof import("./state/chart-state.js").chartState.value>;
 export type Theme = ReturnType<typeof import("./state/appearance.js").readTheme>;

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { formatNumber } from "../src/format.js";
-import { busiestPair, padded } from "../src/geometry/plane.js";
+import { clearestBox } from "../src/geometry/labels.js";
+import { boundsHolding, busiestPair, padded } from "../src/geometry/plane.js";
 import { clipSegment, extremesPerColumn, polyline, spread } from "../src/geometry/polyline.js";
 import { contoursOf, interpolate, reliefOf } from "../src/geometry/relief.js";
 
@@ -51,6 +52,21 @@ test("thinning keeps a spike and drops what moves less than a pixel", () => {
 
 test("labels are pushed apart within their room", () => {
   assert.deepEqual(spread([98, 99, 100], 10, 0, 100), [80, 90, 100]);
+});
+
+test("a label keeps within the frame, off paths and off other labels", () => {
+  const place = (point, paths, taken = []) =>
+    clearestBox(point, { width: 2, height: 1 }, 1, { frame: BOX, paths, taken });
+  assert.deepEqual(place([9, 1], []), { left: 6, top: 2, right: 8, bottom: 3 });
+  const rightSide = [0, 10].map((y) => [7, y]);
+  const first = place([5, 5], [rightSide]);
+  assert.ok(first.right < 5);
+  assert.ok(place([5, 5], [rightSide], [first]).top > first.bottom);
+});
+
+test("bounds take in a start and a nearby path, but not one that runs away", () => {
+  const [[low, high]] = boundsHolding([[0, 10]], [-20], [[12], [NaN], [1e9]]);
+  assert.ok(low < -20 && high > 12 && high < 20);
 });
 
 test("windows have width and planes follow the parameters that move", () => {

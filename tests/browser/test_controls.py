@@ -25,6 +25,15 @@ def test_one_click_fixes_a_diverging_run(blank, run):
     lab.says(".run", "Converged")
 
 
+def test_the_fix_for_separable_classes_adds_its_penalty(blank):
+    data = {"source": "inline", "x": [-2, -1, 1, 2], "y": [0, 0, 1, 1]}
+    lab = blank.open(problem={"type": "logistic", "data": data}, optimizers=[{"type": "bgd"}])
+    lab.says(".run", "Unbounded")
+    lab.page.locator("#verdict").get_by_role("button", name="l2").click()
+    lab.says(".run", "Converged")
+    assert lab.last_runs()["problem"]["l2"] > 0
+
+
 def test_runs_are_added_copied_hidden_and_removed(lab):
     lab.press("Hide Batch")
     assert not lab.ink("landscape", "trails", "run-0")

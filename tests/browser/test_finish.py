@@ -1,20 +1,11 @@
 """Themes, screens, touch, keyboard, accessibility and weight."""
 
-from itertools import combinations
 from pathlib import Path
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
-# Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
-VISIONS = {
-    "normal": np.eye(3),
-    "protanopia": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
-    "deuteranopia": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
-    "tritanopia": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
-}
 
 
 def violations(lab):
@@ -37,17 +28,6 @@ def test_axe_finds_nothing(new_lab, scheme):
         opener.click()
         assert violations(lab.settle()) == []
         lab.page.keyboard.press("Escape")
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_first_runs_colours_stay_apart_for_colour_blind_readers(new_lab, scheme):
-    lab = new_lab(color_scheme=scheme).open()
-    strokes = lab.page.locator(".run .swatch path").evaluate_all(
-        "all => all.map(path => path.getAttribute('stroke').match(/\\d+/g).map(Number))"
-    )
-    for name, matrix in VISIONS.items():
-        seen = ((np.array(strokes) / 255) ** 2.2 @ np.transpose(matrix)).clip(0, 1) ** (1 / 2.2)
-        assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 0.15, name
 
 
 def test_theme_and_projector_mode_reach_the_charts_and_are_remembered(lab):

@@ -37,6 +37,7 @@ def second(blank):
 
 def copied(lab, button):
     lab.press(button)
+    lab.says("#notices", f"{button.removeprefix('Copy ')} of")
     return lab.page.evaluate("navigator.clipboard.readText()")
 
 
@@ -99,6 +100,23 @@ def test_the_table_copies_as_csv_in_full_and_as_latex(second):
     lines = copied(second, "Copy LaTeX").splitlines()
     assert (lines[0], lines[-1]) == (r"\begin{tabular}{rrrrrrrr}", r"\end{tabular}")
     assert lines[-2].startswith(f"$3$ & ${STEPS[2][3][0]:.5g}$ & ${STEPS[2][3][1]:.5g}$ & ")
+
+
+def test_the_table_turns_its_pages_and_copies_the_whole_run(blank, run):
+    optimizer = {"type": "sgd", "lr": 0.001, "steps": 450}
+    lab = open_study(blank, "step", optimizers=[optimizer])
+    lab.says("#update h3", "Steps 401 to 450")
+    lab.press("Earlier steps")
+    lab.says("#update h3", "Steps 201 to 400")
+    rows = list(csv.DictReader(copied(lab, "Copy CSV").splitlines()))
+    assert [float(row["loss"]) for row in rows] == run(optimizer)["trajectory"]["loss"]
+    lab.says("#notices", "CSV of 450 steps copied")
+    lab.press("Later steps")
+    expect(lab.button("Later steps")).to_be_disabled()
+    lab.enter("Steps", 30_000)
+    lines = copied(lab, "Copy LaTeX").splitlines()
+    lab.says("#notices", f"LaTeX of {len(lines) - 5:,} of the 30,000 steps copied")
+    assert lines[-2].startswith("$30000$")
 
 
 def test_latex_escapes_names_and_writes_powers_of_ten(blank):

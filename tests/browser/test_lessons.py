@@ -64,7 +64,11 @@ def test_a_lesson_by_keyboard(lab):
 def test_mending_the_bug_changes_the_listing_and_the_check(lab):
     begin(lab, "Find the bug").says(".lesson [role=status]", "Step 2")
     written = lab.page.locator(".lesson pre").inner_text()
+    farthest = (4.272, 1.481)
+    assert lab.settle().has_ink_at("landscape", "marks", farthest, "run-1", within=5)
     lab.press("Mended")
+    assert not lab.has_ink_at("landscape", "marks", farthest, "run-1", within=5)
+    assert lab.has_ink_at("landscape", "marks", (1.166, 0.4), "run-1", within=5)
     lab.says(".lesson [role=status]", "Your code is right")
     assert lab.page.locator(".lesson pre").inner_text() != written
 

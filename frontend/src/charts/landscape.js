@@ -7,6 +7,7 @@ import { inside, polyline } from "../geometry/polyline.js";
 import { interpolate } from "../geometry/relief.js";
 import { pointAt } from "../geometry/timeline.js";
 import { centreOf, drawAxes, frameOf } from "./axes.js";
+import { loggedLayer } from "./logged.js";
 import { clipTo, dot, inkOf, line, text } from "./pen.js";
 import { COLOUR_BAR_ROOM, colourBar, samplePoints, terrain } from "./terrain.js";
 import { readout, runLayers } from "./trails.js";
@@ -24,6 +25,17 @@ export function onLandscape(frame, plane, params, loss) {
 const { paths, heads } = runLayers(({ trajectory: { params, loss } }, frame, { plane }) => {
   return (point) => onLandscape(frame, plane, params[point], loss[point]);
 });
+
+const logged = loggedLayer(
+  (frame, { plane, grid }) =>
+    ({ params }) => {
+      // On a curve, the height is the landscape's own, whatever loss the log gives.
+      const height = plane.y || !grid ? NaN : interpolate(grid, params[0]);
+      const beyond = !plane.y && Number.isNaN(height) && !Number.isNaN(params[0]);
+      return onLandscape(frame, plane, params, beyond ? frame.y.invert(frame.top) : height);
+    },
+  { spatial: true },
+);
 
 /** @type {Layer} */
 function axes(context, frame, theme, { plane, info }) {
@@ -148,5 +160,5 @@ export const landscapeChart = {
   },
   ground: [terrain, axes, profile, colourBar, samplePoints],
   trails: [paths],
-  marks: [landmarks, tangent, heads, readout],
+  marks: [landmarks, tangent, heads, logged, readout],
 };

@@ -1,10 +1,11 @@
-/** @import { Chart, ChartState, Layer, Pair, ShownRun } from "../types.js" */
+/** @import { Chart, ChartState, Layer, Pair } from "../types.js" */
 import { extent, max, median, min } from "d3-array";
 import { clockName } from "../format.js";
 import { padded } from "../geometry/plane.js";
 import { extremesPerColumn, spread } from "../geometry/polyline.js";
 import { remembering } from "../geometry/remembering.js";
 import { drawAxes, frameOf } from "./axes.js";
+import { loggedLayer } from "./logged.js";
 import { clipTo, inkOf, line, text } from "./pen.js";
 import { runLayers, strokeRun } from "./trails.js";
 
@@ -17,13 +18,18 @@ const lossRange = remembering(
   (/** @type {number[]} */ losses) => /** @type {Pair} */ (extent(losses)),
 );
 
+/** The runs, and a user's log if it has losses. @param {ChartState} state */
+const curvesOf = ({ runs, logged }) =>
+  logged?.trajectory.loss.some(Number.isFinite) ? [...runs, logged] : runs;
+
 /**
  * What the y axis measures: the loss less `floor`, on a log scale or not. A logarithm needs positive
  * values, so negative losses get a linear scale.
  * @param {ChartState} state
  */
-export function lossMeasure({ runs, info, lossScale }) {
-  const negative = runs.some((run) => lossRange(run.trajectory.loss)[0] < 0);
+export function lossMeasure(state) {
+  const { info, lossScale } = state;
+  const negative = curvesOf(state).some((run) => lossRange(run.trajectory.loss)[0] < 0);
   const best = (info.optimum ?? info.minima[0])?.loss;
   if (best != null && lossScale === "gap") {
     return { log: true, floor: best, title: "loss − lowest loss", negative };
@@ -34,8 +40,8 @@ export function lossMeasure({ runs, info, lossScale }) {
 /** @param {ChartState} state @returns {Pair} */
 function lossDomain(state) {
   const { log, floor } = lossMeasure(state);
-  const losses = state.runs.map((run) => run.trajectory.loss);
-  const start = (max(losses, (loss) => loss[0]) ?? 1) - floor;
+  const losses = curvesOf(state).map((run) => run.trajectory.loss);
+  const start = (max(state.runs, (run) => run.trajectory.loss[0]) ?? 1) - floor;
   const lowest = (min(losses, (loss) => lossRange(loss)[0]) ?? 0) - floor;
   const highest = (max(losses, (loss) => lossRange(loss)[1]) ?? 1) - floor;
   if (!log) {
@@ -44,8 +50,15 @@ function lossDomain(state) {
     const low = Math.max(lowest, lowest < 0 ? start - 3 * (start - typical) : lowest, -1e300);
     return padded([low, Math.min(highest, low + HEADROOM.linear * (start - low || 1))], 0.05);
   }
-  const top = Math.min(highest > 0 ? highest : 1, start > 0 ? start * HEADROOM.log : 1e300, 1e300);
-  const bottom = Math.min(top, Math.max(lowest, top * DEPTH, Math.abs(floor) * DEPTH * 10));
+  const ceiling = Math.min(
+    highest > 0 ? highest : 1,
+    start > 0 ? start * HEADROOM.log : 1e300,
+    1e300,
+  );
+  const bottom = Math.min(ceiling, Math.max(lowest, ceiling * DEPTH, Math.abs(floor) * DEPTH * 10));
+  // Where the right run diverges, the whole climb shows whether a log keeps to it.
+  const climbing = state.logged && lossRange(losses[0])[1] - floor > ceiling;
+  const top = climbing ? Math.min(highest, 1e300) : ceiling;
   const [low, high] = padded([Math.log10(bottom), Math.log10(top)], 0.05);
   return [10 ** low, 10 ** Math.min(high, 308)];
 }
@@ -64,6 +77,14 @@ const { paths, heads, verticesOf } = runLayers(
     return (point) => [frame.x(times[point]), height(trajectory.loss[point])];
   },
   { dots: false, thin: (run, place) => extremesPerColumn(run.trajectory.loss, (k) => place(k)[0]) },
+);
+
+const logged = loggedLayer(
+  (frame, state) => {
+    const height = lossToPixels(frame, state);
+    return ({ step, loss }) => [frame.x(step), height(loss)];
+  },
+  { spatial: false },
 );
 
 /** @type {Layer} */
@@ -87,10 +108,13 @@ function future(context, frame, theme, state) {
 function names(context, frame, theme, state) {
   const { scale } = theme;
   const height = lossToPixels(frame, state);
-  /** @param {ShownRun} run */
+  /** @param {{ trajectory: { loss: number[] } }} run */
   const endOf = (run) =>
-    Math.max(frame.top, Math.min(frame.bottom, height(run.trajectory.loss.at(-1) ?? 0)));
-  const runs = state.runs.toSorted((a, b) => endOf(a) - endOf(b));
+    Math.max(
+      frame.top,
+      Math.min(frame.bottom, height(run.trajectory.loss.findLast(Number.isFinite) ?? 0)),
+    );
+  const runs = curvesOf(state).toSorted((a, b) => endOf(a) - endOf(b));
   const gap = Math.min(LABEL_HEIGHT * scale, (frame.height - frame.top) / runs.length);
   const last = Math.max(frame.bottom - 4 * scale, frame.top + gap * (runs.length - 1));
   const rows = spread(runs.map(endOf), gap, frame.top, last);
@@ -129,7 +153,7 @@ function now(context, frame, theme, { time, endTime }) {
 /** @type {Chart} */
 export const lossChart = {
   frame(size, theme, state) {
-    const longest = max(state.runs, (run) => run.name.length) ?? 0;
+    const longest = max(curvesOf(state), (run) => run.name.length) ?? 0;
     const right = Math.min(42 + 6.8 * longest, (0.3 * size.width) / theme.scale);
     const window = { x: /** @type {Pair} */ ([0, state.endTime || 1]), y: lossDomain(state) };
     const frame = frameOf(size, theme, window, { right, logY: lossMeasure(state).log });
@@ -138,5 +162,5 @@ export const lossChart = {
   },
   ground: [axes, future, names],
   trails: [paths],
-  marks: [now, heads],
+  marks: [now, heads, logged],
 };

@@ -20,7 +20,7 @@ export const backToFront = ({ runs, focus }) =>
   runs.toSorted((a, b) => Number(a === focus) - Number(b === focus));
 
 /**
- * @param {Context} context @param {Theme} theme @param {ShownRun} run @param {Vertex[]} vertices
+ * @param {Context} context @param {Theme} theme @param {Pick<ShownRun, "style">} run @param {Vertex[]} vertices
  * @param {{ from?: number, to?: number, strong?: boolean }} part positions in the trajectory
  */
 export function strokeRun(context, theme, run, vertices, { from = 0, to = Infinity, strong }) {
@@ -102,9 +102,9 @@ export function runLayers(placer, { dots = true, thin } = {}) {
 /**
  * An arrow on the frame's edge, pointing to where a run has gone.
  * @param {Context} context @param {Box} box @param {Theme} theme @param {Pair} head
- * @param {string} colour @param {string} name
+ * @param {string} colour @param {string} name @param {number} row lines further in, for a second name
  */
-function markOutside(context, box, theme, head, colour, name) {
+export function markOutside(context, box, theme, head, colour, name, row = 0) {
   const level = head[0] >= box.left && head[0] <= box.right;
   const from = /** @type {Pair} */ ([level ? head[0] : centreOf(box)[0], centreOf(box)[1]]);
   const tip = clipSegment(box, from, head)?.[1];
@@ -114,7 +114,8 @@ function markOutside(context, box, theme, head, colour, name) {
   if (!name) return;
   const toLeft = tip[0] > centreOf(box)[0];
   const inset = 16 * theme.scale;
-  const y = Math.max(box.top + 1.4 * inset, Math.min(box.bottom - 1.4 * inset, tip[1]));
+  const nearest = Math.max(box.top + 1.4 * inset, Math.min(box.bottom - 1.4 * inset, tip[1]));
+  const y = nearest + row * (nearest > centreOf(box)[1] ? -inset : inset);
   text(context, theme, `${name} is off the chart`, [tip[0] + (toLeft ? -inset : inset), y], {
     align: toLeft ? "right" : "left",
     colour: theme.ink,

@@ -51,6 +51,18 @@ export function padded(values, margin) {
   return [low - room, high + room];
 }
 
+/**
+ * A problem's bounds, widened to hold a start and those points of a path that are not running away.
+ * @param {Pair[]} bounds @param {number[]} start @param {number[][]} path
+ */
+export const boundsHolding = (bounds, start, path) =>
+  bounds.map(([low, high], k) => {
+    const reach = (high - low) / 2;
+    const near = path.map((point) => point[k]).filter((v) => v > low - reach && v < high + reach);
+    const [least, most] = padded([start[k], ...near], 0.08);
+    return /** @type {Pair} */ ([Math.min(low, least), Math.max(high, most)]);
+  });
+
 /** The problem's own window; in the paths' own plane, one that holds them. */
 /** @param {Scene} scene @param {Plane} plane @returns {Window} */
 export function homeWindow({ info: { bounds }, reply: { runs } }, plane) {

@@ -7,10 +7,11 @@ import { fault, segments } from "../controls/fields.js";
 import { iconButton } from "../controls/icons.js";
 import { numberField } from "../controls/number.js";
 import { formatNumber } from "../format.js";
+import { check } from "../state/check.js";
 import { faults } from "../state/scene.js";
 import { INITIAL_VIEW, setView } from "../state/view.js";
 import { begin } from "./picker.js";
-import { advance, check, intact, lesson, lessons, move, progress, settingAt } from "./state.js";
+import { advance, intact, lesson, lessons, move, progress, settingAt } from "./state.js";
 
 /** @param {Schemas["Dial"]} dial */
 function dialControl({ title, field, slider, integer = false, to }) {
@@ -60,7 +61,7 @@ function moveStep(open) {
       <button class="outlined" @click=${() => begin(open)}>Start the lesson again</button>`;
   }
   return html`${open.move.type === "dial" ? dialControl(open.move) : switchControl(open.move)}
-    ${check.value ? html`<p role="status">${check.value.message}</p>` : nothing}
+    ${check.answer.value ? html`<p role="status">${check.answer.value.reply.message}</p>` : nothing}
     ${fault(faults.value[0]?.msg)}`;
 }
 

@@ -1,12 +1,11 @@
 /** @import { Experiment, Schemas } from "../types.js" */
 // The list of lessons, the one that is open, and how far the reader has got with it.
 import { computed, signal } from "@preact/signals-core";
-import { get, post } from "../api/client.js";
+import { get } from "../api/client.js";
 import { resource } from "../api/resource.js";
 import { openDocument } from "../state/document.js";
 import { edit, experiment } from "../state/experiment.js";
 import { warn } from "../state/notice.js";
-import { scene } from "../state/scene.js";
 import { view, viewSetting } from "../state/view.js";
 import { valueAt, withValue } from "./paths.js";
 
@@ -21,18 +20,6 @@ const list = resource(
 );
 export const lessons = computed(() => list.answer.value?.lessons ?? []);
 export const lesson = computed(() => lessons.value.find(({ name }) => name === openName.value));
-
-const log = viewSetting("log");
-
-/** What the checker makes of a lesson's log. */
-export const check = resource(
-  () => {
-    if (!lesson.value || !log.value || !scene.value) return null;
-    const { problem, start, optimizers } = scene.value.experiment;
-    return { problem, start, optimizer: optimizers[0], log: log.value };
-  },
-  (request, signal) => post("/api/checks", request, { signal }),
-).answer;
 
 /** Kept out of links, so that a lesson passed on is not given away. */
 const attempt = signal({ name: "", guess: -1, revealed: false });

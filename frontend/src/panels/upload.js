@@ -11,12 +11,17 @@ import { icon } from "../controls/icons.js";
 import { formatNumber } from "../format.js";
 import { openExperimentFile } from "../shell/share.js";
 import { catalog } from "../state/catalog.js";
-import { chooseProblem } from "../state/experiment.js";
+import { checking, chooseProblem } from "../state/experiment.js";
 import { scene } from "../state/scene.js";
 import { columnFields, preview, readingFields, suggestedColumns } from "./preview.js";
 
 // Multiplications that a logistic run gets unasked: a fraction of a second.
 const WORK_PER_RUN = 5e7;
+const UNITS = {
+  standardized:
+    "The features will be standardized, so that descent converges whatever their units. Results are given in your units, and one switch shows the raw landscape.",
+  kept: "The features keep their units. If your loop standardizes them, the check will notice.",
+};
 
 /**
  * The dialog's state; null while it is closed. `sent` is the share of the file on its way.
@@ -99,7 +104,8 @@ async function descend({ id }, { features, target, logistic }) {
   const problem = /** @type {ProblemSpec} */ ({
     type: logistic ? "logistic" : "linear",
     data,
-    standardize: true,
+    // A check must start from the user's own units, and tries standardizing by itself.
+    standardize: !checking.value,
   });
   // A refusal belongs here, beside the columns, and not behind the closed dialog.
   const info = await post("/api/problem", { problem }).catch((error) =>
@@ -135,8 +141,7 @@ function content({ file, overrides = {}, sent, error, dataset, columns }) {
         ? html`${preview(dataset)}
             ${columnFields(dataset, columns, (chosen) => update({ columns: chosen, error: undefined }))}
             <div class="row">
-              <p class="note">The features will be standardized, so that descent converges whatever their
-                units. Results are given in your units, and one switch shows the raw landscape.</p>
+              <p class="note">${checking.value ? UNITS.kept : UNITS.standardized}</p>
               <button class="primary" ?disabled=${!columns.features.length || sent !== undefined}
                 @click=${() => descend(dataset, columns)}>Descend</button>
             </div>`
@@ -161,7 +166,8 @@ export function acceptFiles() {
     event.preventDefault();
     take(file);
   });
-  addEventListener("paste", ({ target, clipboardData }) => {
+  addEventListener("paste", ({ target, clipboardData, defaultPrevented }) => {
+    if (defaultPrevented) return;
     if (target instanceof Element && target.matches("input[type=text], textarea")) return;
     // A spreadsheet copies a picture of its cells too, so text comes first.
     const cells = clipboardData?.getData("text/plain") ?? "";

@@ -7,13 +7,13 @@ import { openGallery, problemTitle } from "../panels/gallery.js";
 import { openUpload } from "../panels/upload.js";
 import { dark, projector, toggleDark, toggleProjector } from "../state/appearance.js";
 import { catalog } from "../state/catalog.js";
-import { openDocument } from "../state/document.js";
-import { warn } from "../state/notice.js";
+import { openPreset } from "../state/document.js";
+import { openCheck } from "../studies/open.js";
 import { SHARE_ITEMS } from "./share.js";
 
 const PRESET_ITEMS = catalog.presets.map(({ title, experiment }) => ({
   label: title,
-  action: () => openDocument(experiment).catch((error) => warn(error.message)),
+  action: () => openPreset(experiment),
 }));
 
 export const header = () => html`
@@ -26,6 +26,7 @@ export const header = () => html`
   </button>
   <nav aria-label="Experiments">
     <button class="quiet" aria-haspopup="dialog" @click=${openUpload}>Your data</button>
+    <button class="quiet" @click=${openCheck} title="Does your own loop print NaN, or the wrong numbers? Paste what it printed">Check my run</button>
     ${lessonsButton()}
     ${menu("presets", "Tutorials", PRESET_ITEMS)}
     <span class="spacer"></span>

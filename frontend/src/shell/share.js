@@ -3,7 +3,9 @@ import { chooseFile } from "../controls/dialog.js";
 import { download } from "../download.js";
 import { currentDocument, openDocument } from "../state/document.js";
 import { toFragment } from "../state/link.js";
+import { fitsInLink } from "../state/long-logs.js";
 import { inform, warn } from "../state/notice.js";
+import { view } from "../state/view.js";
 
 /** @param {string} text @param {string} what such as "Link" */
 export async function copy(text, what) {
@@ -20,12 +22,16 @@ export async function copy(text, what) {
 const address = async (query = "") =>
   location.origin + location.pathname + query + (await toFragment(currentDocument()));
 
+/** @param {string} what */
+const withCaveat = (what) =>
+  fitsInLink(view.value.log) ? what : `${what}, without the log, which is too long,`;
+
 async function copyEmbedCode() {
   const views = Array.from(document.querySelectorAll("#stage > .card"), (card) => card.id);
   const source = await address(`?embed=${views}`);
   copy(
     `<iframe src="${source}" title="Steepest" width="100%" height="560"></iframe>`,
-    "Embed code",
+    withCaveat("Embed code"),
   );
 }
 
@@ -50,7 +56,7 @@ export const SHARE_ITEMS = [
   {
     label: "Copy link",
     hint: "The whole experiment, with its view and cursor",
-    action: async () => copy(await address(), "Link"),
+    action: async () => copy(await address(), withCaveat("Link")),
   },
   {
     label: "Copy embed code",

@@ -12,8 +12,8 @@ import {
   stepBy,
   time,
   togglePlay,
+  clock as unit,
 } from "../state/cursor.js";
-import { view } from "../state/view.js";
 
 /** @type {[number, string][]} */
 const SPEED_OPTIONS = SPEEDS.map((factor) => [factor, `${factor}×`]);
@@ -24,7 +24,7 @@ function setSpeed(factor) {
 }
 
 export function transport() {
-  const clock = clockName(view.value.clock);
+  const clock = clockName(unit.value);
   const whole = clock !== "epoch";
   /** @param {number} moment */
   const written = (moment) => (whole ? formatCount(Math.floor(moment)) : formatNumber(moment, 3));

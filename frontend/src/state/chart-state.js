@@ -1,8 +1,9 @@
 import { computed, signal } from "@preact/signals-core";
 import { openStudy } from "../studies/open.js";
 import { batches } from "./batches.js";
-import { endTime, time, visibleRuns } from "./cursor.js";
-import { scene, selectedRun } from "./scene.js";
+import { comparison, staged } from "./check.js";
+import { clock, drawnRuns, endTime, time } from "./cursor.js";
+import { selectedRun } from "./scene.js";
 import { grid, landscapeWindow, plane } from "./terrain.js";
 import { view } from "./view.js";
 
@@ -14,15 +15,18 @@ export const pickedPoint = signal(/** @type {number | null} */ (null));
  * To draw another moment, replace `time`.
  */
 export const chartState = computed(() => {
-  if (!scene.value || !plane.value || !landscapeWindow.value) return null;
+  if (!staged.value || !plane.value || !landscapeWindow.value) return null;
   return {
     ...view.value,
-    kind: scene.value.experiment.problem.type,
-    info: scene.value.info,
+    clock: clock.value,
+    kind: staged.value.experiment.problem.type,
+    info: staged.value.info,
     /** The visible runs. */
-    runs: visibleRuns.value,
+    runs: drawnRuns.value,
     /** The selected run, which may be hidden. */
-    focus: selectedRun.value,
+    focus: comparison.value?.runs[0] ?? selectedRun.value,
+    /** The path in a user's log, which is then held against the one run. */
+    logged: comparison.value?.logged,
     time: time.value,
     endTime: endTime.value,
     plane: plane.value,

@@ -2,7 +2,8 @@
 import { batch, computed, signal } from "@preact/signals-core";
 import { bisectLeft, bisectRight } from "d3-array";
 import { pointAt } from "../geometry/timeline.js";
-import { arrivals } from "./experiment.js";
+import { comparison } from "./check.js";
+import { arrivals, checking } from "./experiment.js";
 import { runs, selectedRun } from "./scene.js";
 import { setView, viewSetting } from "./view.js";
 
@@ -16,9 +17,20 @@ export const cursor = signal(Infinity);
 export const playing = signal(false);
 export const speed = signal(1);
 
-const clock = viewSetting("clock");
+const chosenClock = viewSetting("clock");
+/** A log counts in steps alone. */
+export const clock = computed(() => (comparison.value ? "step" : chosenClock.value));
 export const visibleRuns = computed(() => runs.value.filter((run) => !run.hidden));
-const timelines = computed(() => visibleRuns.value.map((run) => run.trajectory[clock.value]));
+/** A check is about one run, before there is a log as well as after. */
+export const drawnRuns = computed(
+  () =>
+    comparison.value?.runs ??
+    (checking.value ? runs.value.filter((run) => run === selectedRun.value) : visibleRuns.value),
+);
+const timelines = computed(() => {
+  const own = drawnRuns.value.map((run) => run.trajectory[clock.value]);
+  return comparison.value ? [...own, comparison.value.logged.trajectory.step] : own;
+});
 export const endTime = computed(() => Math.max(0, ...timelines.value.map((t) => t.at(-1) ?? 0)));
 export const time = computed(() => Math.min(cursor.value, endTime.value));
 
@@ -68,8 +80,8 @@ export function togglePlay() {
   function advance(now) {
     if (!playing.value) return;
     if (now - before >= (reducedMotion.matches ? REDUCED_MOTION_FRAME_MS : 0)) {
-      const steps = Math.max(1, ...visibleRuns.value.map((run) => run.steps));
-      const seconds = Math.min(SECONDS_PER_PLAY, steps / SLOWEST_STEPS_PER_SECOND);
+      const steps = drawnRuns.value.map((run) => run.steps);
+      const seconds = Math.min(SECONDS_PER_PLAY, Math.max(1, ...steps) / SLOWEST_STEPS_PER_SECOND);
       moveTo(cursor.value + (((now - before) / 1000) * speed.value * endTime.value) / seconds);
       before = now;
     }

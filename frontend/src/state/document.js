@@ -2,8 +2,9 @@
 // The saved form of the page: a request for /api/runs that also says what was on show.
 import { batch } from "@preact/signals-core";
 import { cursor, playing } from "./cursor.js";
-import { edits, experiment } from "./experiment.js";
-import { computeScene } from "./scene.js";
+import { checking, edits, experiment } from "./experiment.js";
+import { warn } from "./notice.js";
+import { computeScene, scene } from "./scene.js";
 import { readView, view } from "./view.js";
 
 export const VERSION = 1;
@@ -37,13 +38,22 @@ export async function openDocument(saved, { undoable = true } = {}) {
   const problem = saved.problem ?? { type: "linear" };
   const wanted = { problem, start: saved.start ?? undefined, optimizers, looks };
   const turn = ++openings;
-  await computeScene(wanted, settings.axes);
+  const ready = await computeScene(wanted, settings.axes);
   if (turn !== openings) return;
   batch(() => {
+    // With the view, so that nothing asks about the new log or study on the old problem.
+    scene.value = ready;
     experiment.value = wanted;
     view.value = { ...settings, selected: Math.min(settings.selected, optimizers.length - 1) };
     playing.value = false;
     cursor.value = Number.isFinite(savedView.time) ? Math.max(0, savedView.time) : Infinity;
     if (undoable) edits.value++;
   });
+}
+
+/** A ready experiment. During a check it is what was meant, so the log stays. @param {RunsRequest} ready */
+export function openPreset(ready) {
+  const { main, log } = view.peek();
+  const settings = { log, ...ready.view, ...(checking.peek() && { main }) };
+  return openDocument({ ...ready, view: settings }).catch((error) => warn(error.message));
 }

@@ -1,7 +1,8 @@
 /** @import { Experiment, Look, OptimizerSpec, ProblemSpec, Schemas } from "../types.js" */
 // The experiment, and every way of editing it.
-import { batch, signal } from "@preact/signals-core";
+import { batch, computed, signal } from "@preact/signals-core";
 import { catalog, optimizerEntry } from "./catalog.js";
+import { askedFor } from "./embedding.js";
 import { INITIAL_VIEW, setView, view } from "./view.js";
 
 export const experiment = signal(/** @type {Experiment | null} */ (null));
@@ -11,16 +12,26 @@ export const edits = signal(0);
 /** Counts changes to another problem, each of which opens on its finished picture. */
 export const arrivals = signal(0);
 
+/** While a log is being checked, the settings are the user's account of their own loop. */
+export const checking = computed(() => askedFor.value.includes("check"));
+
 const current = () => /** @type {Experiment} */ (experiment.peek());
 const ROW_FIELDS = ["batch_size", "seed", "sampling", "epochs", "steps"];
 const STAND_INS = ["adam", "rmsprop"];
+
+/** A change of view that Back undoes. @param {Parameters<typeof setView>[0]} changes */
+export function editView(changes) {
+  batch(() => {
+    setView(changes);
+    edits.value++;
+  });
+}
 
 /** @param {Partial<Experiment>} changes @param {Parameters<typeof setView>[0]} viewChanges */
 export function edit(changes, viewChanges = {}) {
   batch(() => {
     experiment.value = { ...current(), ...changes };
-    setView(viewChanges);
-    edits.value++;
+    editView(viewChanges);
   });
 }
 
@@ -42,11 +53,17 @@ export function changeRule(position, type) {
   replaceRun(position, { type, steps, epochs, seed, start, stop_loss, schedule });
 }
 
+/** @param {Look[]} looks */
+export function freeStyle(looks) {
+  let style = 0;
+  while (looks.some((look) => look.style === style)) style++;
+  return style;
+}
+
 /** Adds a run in the first free style and selects it. @param {OptimizerSpec} spec */
 export function addRun(spec) {
   const { optimizers, looks } = current();
-  let style = 0;
-  while (looks.some((look) => look.style === style)) style++;
+  const style = freeStyle(looks);
   edit(
     { optimizers: [...optimizers, spec], looks: [...looks, { style, hidden: false }] },
     { selected: optimizers.length },
@@ -106,9 +123,10 @@ export function chooseProblem(problem, steps) {
 
 /** @param {ProblemSpec} problem @param {OptimizerSpec[]} optimizers */
 function land(problem, optimizers) {
+  const stated = current().optimizers.map(({ start, batches, ...kept }) => kept);
   const { axes, window, fitWindow, mapRanges, mapTarget } = INITIAL_VIEW;
   edit(
-    { problem, start: undefined, optimizers },
+    { problem, start: undefined, optimizers: checking.peek() ? stated : optimizers },
     { axes, window, fitWindow, mapRanges, mapTarget },
   );
 }
@@ -123,6 +141,10 @@ export function applyFix(position, { problem, start, optimizer }) {
     if (standardizing(problem) !== standardizing(current().problem)) {
       reshapeProblem({ standardize: standardizing(problem) });
       edit({ start });
+    }
+    for (const field of ["l2", "loss"]) {
+      const value = Reflect.get(problem, field);
+      if (value && value !== Reflect.get(current().problem, field)) editProblem({ [field]: value });
     }
     const shared = String(start) === String(current().start);
     replaceRun(position, { ...optimizer, start: shared ? undefined : start });

@@ -4,8 +4,8 @@ import { computed } from "@preact/signals-core";
 import { post } from "../api/client.js";
 import { resource } from "../api/resource.js";
 import { homeWindow, planeOf } from "../geometry/plane.js";
+import { staged } from "./check.js";
 import { standardizing } from "./experiment.js";
-import { scene } from "./scene.js";
 import { viewSetting } from "./view.js";
 
 const SAMPLES = { curve: 512, fine: 128, costly: 80 };
@@ -22,9 +22,10 @@ function steady(compute) {
 const chosenWindow = viewSetting("window");
 const mesh = viewSetting("mesh");
 
-export const plane = steady(() => scene.value && planeOf(scene.value));
+export const plane = steady(() => staged.value && planeOf(staged.value));
 export const landscapeWindow = steady(
-  () => chosenWindow.value ?? (scene.value && plane.value && homeWindow(scene.value, plane.value)),
+  () =>
+    chosenWindow.value ?? (staged.value && plane.value && homeWindow(staged.value, plane.value)),
 );
 
 /** Grids with the same subject are alike enough for the old to stand in until the new arrives. */
@@ -36,8 +37,8 @@ function subjectOf({ experiment: { problem }, info, axes }) {
 
 export const terrain = resource(
   () => {
-    if (!scene.value || !plane.value || !landscapeWindow.value) return null;
-    const { problem } = scene.value.experiment;
+    if (!staged.value || !plane.value || !landscapeWindow.value) return null;
+    const { problem } = staged.value.experiment;
     const { x, y, at } = plane.value;
     const costly = problem.type === "logistic" || problem.type === "curve";
     const count = mesh.value || (y ? SAMPLES[costly ? "costly" : "fine"] : SAMPLES.curve);
@@ -50,7 +51,7 @@ export const terrain = resource(
       at,
       sample_rows: costly ? SAMPLE_ROWS : undefined,
     };
-    return { request, subject: subjectOf(scene.value) };
+    return { request, subject: subjectOf(staged.value) };
   },
   async ({ request, subject }, signal) => ({
     grid: await post("/api/grid", request, { signal }),
@@ -60,5 +61,5 @@ export const terrain = resource(
 
 export const grid = computed(() => {
   const answer = terrain.answer.value;
-  return scene.value && answer?.subject === subjectOf(scene.value) ? answer.grid : null;
+  return staged.value && answer?.subject === subjectOf(staged.value) ? answer.grid : null;
 });

@@ -9,7 +9,7 @@ export const INITIAL_VIEW = {
   /** The position of the run being edited and explained. */
   selected: 0,
   panel: "runs",
-  /** A tab of the large card, or a study: step, map, basins, seeds or race. */
+  /** A tab of the large card, or a study: step, map, basins, seeds, race or check. */
   main: "landscape",
   /** The name of the open lesson, if any. */
   lesson: "",

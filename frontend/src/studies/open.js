@@ -3,9 +3,10 @@
 import { batch, computed, effect, signal } from "@preact/signals-core";
 import { menu } from "../controls/menu.js";
 import { cursor, seek } from "../state/cursor.js";
-import { embedded } from "../state/link.js";
+import { askedFor } from "../state/embedding.js";
+import { editView } from "../state/experiment.js";
 import { warn } from "../state/notice.js";
-import { setView, viewSetting } from "../state/view.js";
+import { INITIAL_VIEW, setView, view } from "../state/view.js";
 
 /** @type {{ id: string, label: string, hint: string, load: () => Promise<{ study: Study }> }[]} */
 const STUDIES = [
@@ -39,13 +40,15 @@ const STUDIES = [
     hint: "Each optimizer at its best rate, on an equal budget",
     load: () => import("./race/study.js"),
   },
+  {
+    id: "check",
+    label: "Check my run",
+    hint: "Find the bug in your own loop from what it printed",
+    load: () => import("./check/study.js"),
+  },
 ];
 
-const main = viewSetting("main");
-const wanted = computed(() => {
-  const names = embedded?.some(Boolean) ? embedded : [main.value];
-  return STUDIES.find(({ id }) => names.includes(id));
-});
+const wanted = computed(() => STUDIES.find(({ id }) => askedFor.value.includes(id)));
 
 export const openStudy = signal(/** @type {Study | null} */ (null));
 
@@ -66,15 +69,32 @@ effect(() => {
   );
 });
 
-const ITEMS = STUDIES.map(({ id, label, hint }) => ({
-  label,
-  hint,
-  action: () =>
-    batch(() => {
-      // By its end a run has all but stopped, so the first step is the one worth a look.
-      if (id === "step" && cursor.value === Infinity) seek(0);
-      setView({ main: id });
-    }),
-}));
+/** Opens on the whole path, with the keyboard in the log's box. */
+export function openCheck() {
+  const { lesson, panel } = view.value.lesson ? INITIAL_VIEW : view.value;
+  batch(() => {
+    seek(Infinity);
+    editView({ main: "check", lesson, panel });
+  });
+  const stop = effect(() => {
+    if (isOpen("check") && openStudy.value?.views[0].id !== "check") return;
+    requestAnimationFrame(() => {
+      stop();
+      document.getElementById("log")?.focus();
+    });
+  });
+}
+
+/** @param {string} id */
+function enter(id) {
+  if (id === "check") return openCheck();
+  batch(() => {
+    // By its end a run has all but stopped, so the first step is the one worth a look.
+    if (id === "step" && cursor.value === Infinity) seek(0);
+    setView({ main: id });
+  });
+}
+
+const ITEMS = STUDIES.map(({ id, label, hint }) => ({ label, hint, action: () => enter(id) }));
 
 export const studyMenu = () => menu("studies", "Study", ITEMS);

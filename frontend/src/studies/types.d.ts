@@ -5,8 +5,9 @@ import type { Grid, Pair, Run, Schemas, ShownRun, View } from "../types.js";
 export type Study = {
   /** The first is on the large card, and its id is the study's. */
   views: View[];
-  /** A last card, of text. */
+  /** A card of text: the last, unless it leads. */
   aside?: HTMLElement;
+  asideLeads?: boolean;
   /** Added to the charts' state while the study is open. */
   findings: ReadonlySignal<Findings>;
 };

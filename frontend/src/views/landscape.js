@@ -5,13 +5,13 @@ import { landscapeChart, onLandscape } from "../charts/landscape.js";
 import { inputOf, segments, select, toggle } from "../controls/fields.js";
 import { iconButton } from "../controls/icons.js";
 import { evenlySpread } from "../controls/table.js";
-import { formatCount, formatNumber } from "../format.js";
+import { formatCount, formatNumber, formatPoint } from "../format.js";
 import { movedTo } from "../geometry/plane.js";
 import { inside } from "../geometry/polyline.js";
 import { interpolate } from "../geometry/relief.js";
 import { shown } from "../state/chart-state.js";
+import { staged } from "../state/check.js";
 import { moveStart, reshapeProblem } from "../state/experiment.js";
-import { scene } from "../state/scene.js";
 import { terrain } from "../state/terrain.js";
 import { isWindow, MESH, setView, view } from "../state/view.js";
 import { arrowOf, dragFrom, movedWindow, onPanAndZoom, pointerIn, valueUnder } from "./gestures.js";
@@ -22,11 +22,11 @@ const hover = signal(/** @type {Pair | null} */ (null));
 /** A real button over the drawn start, so that touch and the keyboard can move it too. */
 /** @param {Frame} frame */
 function startHandle(frame) {
-  const { plane, focus } = shown();
+  const { plane, focus, logged } = shown();
   const [params, loss] = [focus.trajectory.params[0], focus.trajectory.loss[0]];
   const [x, y] = onLandscape(frame, plane, params, loss);
-  // The paths' own plane would turn under the pointer as the start moved.
-  if (plane.x.direction || focus.hidden || !inside(frame, [x, y])) return nothing;
+  // The paths' own plane would turn under the pointer as the start moved, and a log has its own start.
+  if (plane.x.direction || logged || focus.hidden || !inside(frame, [x, y])) return nothing;
 
   /** @param {Pair} pixel */
   const moveTo = ([across, down]) =>
@@ -68,10 +68,10 @@ function tooltip(frame) {
 
 /** The choice of plane, and what it leaves out. */
 function sliceCaption() {
-  const slice = scene.value?.reply.slice;
+  const slice = staged.value?.reply.slice;
   if (!slice) return nothing;
   const { parameters } = shown().info;
-  const axes = scene.value?.axes ?? "principal";
+  const axes = staged.value?.axes ?? "principal";
   /** @param {typeof axes | null} chosen */
   const choose = (chosen) => setView({ axes: chosen, window: null });
   /** @type {[number, string][]} */
@@ -81,6 +81,8 @@ function sliceCaption() {
     ? nothing
     : html`${select("Parameter across", names, axes[0], (k) => choose([k, k === axes[1] ? axes[0] : axes[1]]))}
         ${select("Parameter up", names, axes[1], (k) => choose([k === axes[0] ? axes[1] : axes[0], k]))}`;
+  if (shown().logged)
+    return html`<span>A slice: other parameters are held still.</span><span class="tools">${pickers}</span>`;
   return html`<span>A slice:
       <b>${formatNumber(100 * slice.off_plane, 2)}%</b> of the paths lies off it.</span>
     <span class="tools">${pickers}${toggle("Best plane", principal, (on) => choose(on ? "principal" : null))}</span>`;
@@ -126,17 +128,11 @@ function tools() {
 
 /** @param {ChartState} state */
 export function describeLandscape({ plane, info, runs }) {
-  /** @param {(number | null)[]} params */
-  const point = (params) =>
-    `(${params
-      .slice(0, 4)
-      .map((value) => formatNumber(value))
-      .join(", ")}${params.length > 4 ? ", …" : ""})`;
   const over = plane.y ? `${plane.x.name} and ${plane.y.name}` : plane.x.name;
-  const optimum = info.optimum ? ` The optimum is at ${point(info.optimum.params)}.` : "";
+  const optimum = info.optimum ? ` The optimum is at ${formatPoint(info.optimum.params)}.` : "";
   const paths = runs.map(
     ({ name, trajectory, final }) =>
-      ` ${name} goes from ${point(trajectory.params[0])} to ${point(final.params)}.`,
+      ` ${name} goes from ${formatPoint(trajectory.params[0])} to ${formatPoint(final.params)}.`,
   );
   return `The loss over ${over}.${optimum}${paths.join("")}`;
 }

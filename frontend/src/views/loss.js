@@ -24,13 +24,13 @@ const CLOCKS = [
 
 /** Rows seen are offered only where costs are being compared, or once chosen. */
 export function lossTools(withRows = false) {
-  const { info, lossScale, clock } = shown();
+  const { info, lossScale, clock, logged } = shown();
   const { log, negative } = lossMeasure(shown());
   const possible = { linear: true, log: !negative, gap: info.optimum || info.minima.length };
   const scales = SCALES.filter(([scale]) => possible[scale]);
   const inUse = possible[lossScale] ? lossScale : log ? "log" : "linear";
   const clocks = withRows || clock === "rows_seen" ? CLOCKS : CLOCKS.slice(0, 2);
-  return html`${info.rows ? segments("Time in", clocks, clock, setClock) : nothing}
+  return html`${info.rows && !logged ? segments("Time in", clocks, clock, setClock) : nothing}
     ${scales.length > 1 ? segments("Loss scale", scales, inUse, (scale) => setView({ lossScale: scale })) : nothing}`;
 }
 

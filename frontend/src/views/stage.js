@@ -1,6 +1,6 @@
 import { effect } from "@preact/signals-core";
 import { chartState } from "../state/chart-state.js";
-import { embedded } from "../state/link.js";
+import { embedded } from "../state/embedding.js";
 import { scene } from "../state/scene.js";
 import { viewSetting } from "../state/view.js";
 import { openStudy } from "../studies/open.js";
@@ -49,15 +49,15 @@ export function buildStage(stage) {
       card.setTabs(slot ? [] : tabs);
       return card.element;
     });
-    if (aside) elements.push(aside);
+    if (aside) elements[openStudy.value?.asideLeads ? "unshift" : "push"](aside);
     stage.dataset.cards = String(elements.length);
     const placed = [...stage.children];
     if (placed.length === elements.length && placed.every((card, k) => card === elements[k]))
       return;
-    const onTab = document.activeElement?.matches("#stage .card-nav button");
+    const held = stage.contains(document.activeElement);
     stage.replaceChildren(...elements);
-    // The tab that was pressed went with its card, so the keyboard follows it to the new one.
+    // What was pressed went with its card, so the keyboard follows to the new one.
     const tab = () => /** @type {HTMLElement} */ (stage.querySelector(".tabs [aria-pressed=true]"));
-    if (onTab) queueMicrotask(() => tab()?.focus());
+    if (held) queueMicrotask(() => stage.contains(document.activeElement) || tab()?.focus());
   });
 }

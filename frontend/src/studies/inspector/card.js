@@ -3,20 +3,25 @@
 import { computed, effect } from "@preact/signals-core";
 import { html, nothing } from "lit-html";
 import { guard } from "lit-html/directives/guard.js";
+import { iconButton } from "../../controls/icons.js";
 import { swatch } from "../../controls/swatch.js";
 import { tex } from "../../controls/tex.js";
 import { asCsv } from "../../export/csv.js";
 import { counted, formatCount, formatNumber } from "../../format.js";
 import { mount } from "../../mount.js";
-import { copy } from "../../shell/share.js";
 import { seek } from "../../state/cursor.js";
 import { scene, selectedRun } from "../../state/scene.js";
 import { view } from "../../state/view.js";
 import { isOpen } from "../open.js";
+import { copyRun } from "./copying.js";
 import { asLatex, listedRows, stepTable } from "./table.js";
 import { inspected, stepNow, tooFast, typeset, update, updates } from "./updates.js";
 
-const table = computed(() => inspected.value && stepTable(inspected.value, typeset.value));
+const table = computed(() => {
+  if (!inspected.value) return null;
+  const { parameters, steps } = inspected.value;
+  return stepTable(parameters, steps[0]?.step === 1 ? steps[0].before : null, steps, typeset.value);
+});
 
 /** The symbols, the numbers and the result are typeset apart, so that a long line can wrap. */
 /** @param {string} symbols @param {string} numbers */
@@ -56,16 +61,20 @@ function goTo(step) {
 function steps() {
   const [whole, shown] = [inspected.value, table.value];
   if (!whole || !shown?.rows.length) return nothing;
-  const copyCsv = () =>
-    copy(asCsv(stepTable(whole, [...whole.parameters.keys()], Infinity)), "CSV");
+  const copyCsv = () => copyRun("CSV", asCsv, [...whole.parameters.keys()], Infinity);
+  const copyLatex = () => copyRun("LaTeX", asLatex, typeset.value);
   const ends = [shown.rows[0], shown.rows[shown.rows.length - 1]].map((row) => Number(row[0]));
+  const all = selectedRun.value.steps;
+  const pages = html`${iconButton("back", "Earlier steps", () => goTo(ends[0] - 1), { disabled: !ends[0] })}
+    ${iconButton("forward", "Later steps", () => goTo(ends[1] + 1), { disabled: ends[1] >= all })}`;
   /** @param {string | number | null} cell */
   const cell = (cell) => html`<td>${typeof cell === "string" ? cell : formatNumber(cell, 5)}</td>`;
   return html`<div class="card-head">
       <h3>Steps ${ends.map(formatCount).join(" to ")}</h3>
+      ${ends[0] || ends[1] < all ? pages : nothing}
       <div class="tools">
-        <button class="quiet small" @click=${copyCsv}>Copy CSV</button>
-        <button class="quiet small" @click=${() => copy(asLatex(shown), "LaTeX")}>Copy LaTeX</button>
+        <button class="quiet small" title="The whole run" @click=${copyCsv}>Copy CSV</button>
+        <button class="quiet small" title="The whole run" @click=${copyLatex}>Copy LaTeX</button>
       </div>
     </div>
     <div class="table steps" role="group" aria-label="Steps" tabindex="0">

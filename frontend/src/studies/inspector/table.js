@@ -18,12 +18,16 @@ const LATEX_NAMES = {
 export const listedRows = (batch, most = ROWS_LISTED) =>
   batch.length > most + 1 ? `${batch.slice(0, most).join(" ")} …` : batch.join(" ");
 
+/** @typedef {Pick<Schemas["Solution"], "params" | "loss">} Point */
+/** @typedef {Pick<Schemas["StepDetail"], "step" | "gradient" | "lr" | "batch"> & { after: Point }} Update */
+
 /**
  * A line for each update: where it ended, and then what went into it.
- * @param {Schemas["StepsReply"]} reply @param {number[]} shown positions of parameters
+ * @param {string[]} parameters @param {Point | null} start given a line of its own, as step 0
+ * @param {Update[]} steps @param {number[]} shown positions of parameters
  * @param {number} [mostRows] of a batch, to list @returns {Table}
  */
-export function stepTable({ parameters, steps }, shown, mostRows) {
+export function stepTable(parameters, start, steps, shown, mostRows) {
   const batched = steps.some(({ batch }) => batch);
   /** @template T @param {T[]} values */
   const pick = (values) => shown.map((k) => values[k]);
@@ -38,10 +42,7 @@ export function stepTable({ parameters, steps }, shown, mostRows) {
     lr,
     ...(batched ? [batch ? listedRows(batch, mostRows) : "all"] : []),
   ]);
-  if (steps[0]?.step === 1) {
-    const { params, loss } = steps[0].before;
-    rows.unshift([0, ...pick(params), loss, ...causes.map(() => "")]);
-  }
+  if (start) rows.unshift([0, ...pick(start.params), start.loss, ...causes.map(() => "")]);
   return { columns: ["step", ...names, "loss", ...causes], rows };
 }
 
