@@ -46,6 +46,7 @@ FORMS = {
     "parameters": each_line(lambda t, j, m, b: f"{m:.3f} {b:.3f}"),
     "savetxt": each_line(lambda t, j, m, b: f"{t:.18e} {j:.18e} {m:.18e} {b:.18e}"),
     "csv": each_line(lambda t, j, m, b: f"{t},{b},{m},{j}", "Run 7\n\nSTEP,Intercept,Slope,LOSS"),
+    "empty column": each_line(lambda t, j, m, b: f"{t},,{j},{m},", "step,val_loss,loss,m,b"),
     "tabs": each_line(lambda t, j, m, b: f"{t + 1}\t{j:.4f}\n", "epoch\tcost"),
     "commas": each_line(
         lambda t, j, m, b: f"{t};{j:.4f};{m:.4f};{b:.4f}".replace(".", ","), "i;J;m;b"

@@ -73,12 +73,17 @@ def fields_of(gaps: Sequence[str], parameters: Collection[str]) -> list[Field]:
     return fields
 
 
-def headed(fields: list[Field], header: str, parameters: Collection[str]) -> list[Field] | None:
-    """The fields under a table's header, if this line is one."""
+def headed(
+    fields: list[Field], line: str, header: str, parameters: Collection[str]
+) -> list[Field] | None:
+    """The fields of a line under a table's header, if `header` is one."""
     for separator in (r"\t", ";", r"[|│]", ",", r"\s{2,}", r"\s+"):
         names = [name_in(cell) for cell in re.split(separator, header.strip().strip("|│#"))]
+        cells = re.split(separator, line.strip(" |│"))
+        filled = [name for name, cell in zip(names, cells, strict=False) if cell.strip()]
         # A data frame prints its index without a title.
-        for titles in (names, ["", *names], [name for name in names if name]):
+        choices = [names, ["", *names], [name for name in names if name]]
+        for titles in [filled] * (len(cells) == len(names)) + choices:
             if len(titles) == len(fields) and any(titles):
                 return [
                     field._replace(name=title, role=role_of(title, parameters))

@@ -142,7 +142,10 @@ def _accuse(intent: Intent, tried: list[tuple[Variant, Fit]], frames: list[Frame
 
 def _faults(intent: Intent, frames: list[Frame], misprinted: Variant | None) -> Iterator[Cause]:
     """From the first frame, and the first right loop, in which any fault reproduces the log."""
-    for frame in (frame for frame in frames if frame.guess != "stride"):
+    for frame in frames:
+        again = frame is not frames[0] and (frame.start.point == frames[0].start.point).all()
+        if again or frame.guess == "stride":
+            continue
         for variant in [misprinted] if misprinted else intent.variants():
             if "standardize" in variant.changes and not intent.standardized:
                 continue

@@ -14,6 +14,7 @@ _SCAN = np.geomspace(1e-5, 1e5, 241)  # times the rate that was meant
 _ZOOM = np.linspace(-1, 1, 13)
 _VALLEYS = 4
 _FIRST_POINTS = 6
+_SCAN_SECONDS = 0.05  # where a scan of that many points costs more, one update must do
 _HOPELESS = 300  # times the tolerance
 
 
@@ -50,12 +51,13 @@ class _Search:
         seen = log.values[:, self.columns] / scales
         usable = (np.abs(seen) < 1e100).all(axis=1) & (reading.steps <= loop.last_step)
         self.steps, self.seen = reading.steps[usable], seen[usable]
-        # A log that never leaves the start fits every tiny rate, and names none.
         first = loop.run(self.start.point[None], np.zeros(1), np.zeros(1, np.int64), job)[0]
         sizes = np.abs(self.seen)
         size = np.where(columns, (sizes * np.sign(columns)).max(axis=1, keepdims=True), sizes)
         self.margins = log.margins[usable][:, self.columns] / scales + 1e-6 * size + 1e-300
-        self.still = (np.abs(self.seen - first[:, self.columns]) <= self.margins).all()
+        # A start read from the log is itself rounded, and the error that brings may be large.
+        self.hopeless = _HOPELESS if self.start.blur is None else _HOPELESS**2
+        self.moved = (np.abs(self.seen - first[:, self.columns]) > self.margins).any(axis=1)
 
     def misfits(self, rates: Floats, points: int) -> Floats:
         """The worst error at each rate, in tolerances; large errors count by their logarithm."""
@@ -70,29 +72,37 @@ class _Search:
         )
 
     def zoom(self, rates: Floats, width: float, points: int, rounds: int) -> tuple[Floats, Floats]:
+        """The floor of each valley and its misfit. A valley that levels out too high is left."""
+        lowest = np.zeros(0)
         for _ in range(rounds):
+            if not len(rates):
+                break
             grid = rates[:, None] * np.exp(width * _ZOOM)
             misfits = self.misfits(grid, points)
-            rates, width = grid[np.arange(len(grid)), misfits.argmin(axis=1)], width / 6
-        return rates, misfits.min(axis=1)
+            lowest = misfits.min(axis=1)
+            hopeful = (lowest < self.hopeless) | (misfits.max(axis=1) > 1.1 * lowest)
+            rates = grid[np.arange(len(grid)), misfits.argmin(axis=1)][hopeful]
+            lowest, width = lowest[hopeful], width / 6
+        return rates, lowest
 
     def candidates(self) -> Iterator[float]:
-        if not self.steps.any() or self.still:
+        telling = np.flatnonzero(self.moved & (self.steps > 0))
+        if not len(telling):  # a log that never leaves the start fits every tiny rate
             return
         rates = abs(self.loop.rate) * _SCAN
         if self.steps[0] == 0 and self.misfits(rates[:1], 1)[0] > _HOPELESS:
             return
-        misfits = self.misfits(rates, _FIRST_POINTS)
+        points = min(_FIRST_POINTS, len(self.steps))
+        if self.loop.seconds(len(rates), int(self.steps[points - 1]), points) > _SCAN_SECONDS:
+            points = min(points, int(telling[0]) + 1 + 2 * (self.columns == [0]))
+        misfits = self.misfits(rates, points)
         padded = np.pad(misfits, 1, constant_values=np.inf)
         valleys = np.flatnonzero((misfits < padded[:-2]) & (misfits <= padded[2:]))
         rates = rates[valleys[np.argsort(misfits[valleys])[:_VALLEYS]]]
-        if not len(rates):
-            return
-        rates, misfits = self.zoom(rates, np.log(_SCAN[1] / _SCAN[0]), _FIRST_POINTS, 8)
-        # A start read from the log is itself rounded, and the error that brings may be large.
-        hopeless = _HOPELESS if self.start.blur is None else _HOPELESS**2
+        rates, misfits = self.zoom(rates, np.log(_SCAN[1] / _SCAN[0]), points, 8)
         for rate, misfit in sorted(zip(rates.tolist(), misfits, strict=True), key=lambda p: p[1]):
-            if misfit < hopeless:
+            if misfit < self.hopeless:
                 yield from shortened(rate)
-            if misfit < 3 and len(self.steps) > _FIRST_POINTS:  # later points pin it down further
-                yield from shortened(float(self.zoom(np.array([rate]), 0.5, 2000, 9)[0][0]))
+            if misfit < 3 and len(self.steps) > points:  # later points pin it down further
+                for closer in self.zoom(np.array([rate]), 0.5, 2000, 9)[0].tolist():
+                    yield from shortened(closer)

@@ -1,5 +1,6 @@
 """From text or arrays to columns of numbers, one row for each point of the log."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from steepest.studies.checking.text import NUMBER, tidy_lines
 
 _SECONDS_PER_CHARACTER = 4e-7
 _MOST_COLUMNS = 2000
+_EMPTY_CELL = re.compile(r"([,;])\1")
 _SHORTER = "Send a shorter log."
 _OPENINGS = ("init", "start", "before")
 
@@ -143,9 +145,11 @@ def _sort_lines(
             rows = next((field for field in fields if field.role == "rows"), None)
             used = [field for field in fields if field.role not in ("aside", "rows")]
             places = [field.first + k for field in used for k in range(field.width)]
-            key = tuple((field.name, field.width) for field in used)
+            # Rows of a table that leave different cells empty are different kinds.
+            blanks = [(str(k), 0) for k, gap in enumerate(gaps) if _EMPTY_CELL.search(gap)]
+            key = (*((field.name, field.width) for field in used), *blanks)
             if key not in kinds:
-                kinds[key] = _Kind(_packed(used, titles, parameters))
+                kinds[key] = _Kind(_packed(used, line, titles, parameters))
             known[gaps] = kinds[key], None if len(used) == len(fields) else places, rows
         kind, kept, rows = known[gaps]
         kind.lines.append(number)
@@ -159,7 +163,9 @@ def _row_numbers(texts: list[str]) -> list[float]:
     return [float(text) if text[-1].isdigit() else -1.0 for text in texts]
 
 
-def _packed(used: list[Field], titles: list[str], parameters: Collection[str]) -> list[Field]:
+def _packed(
+    used: list[Field], line: str, titles: list[str], parameters: Collection[str]
+) -> list[Field]:
     """The fields with nothing between them, named by a header if they have no names."""
     fields, first = [], 0
     for each in used:
@@ -167,7 +173,7 @@ def _packed(used: list[Field], titles: list[str], parameters: Collection[str]) -
         first += each.width
     if any(field.name for field in fields):
         return fields
-    return next(filter(None, (headed(fields, title, parameters) for title in titles)), fields)
+    return next(filter(None, (headed(fields, line, title, parameters) for title in titles)), fields)
 
 
 def _companions(main: _Kind, kinds: list[_Kind]) -> list[_Kind]:
