@@ -230,6 +230,60 @@ def test_a_slow_run_on_batches_gets_the_steps_it_needs(explain):
     says(explain(PLANE, type="sgd")[2]["diagnosis"], "converged")
 
 
+def test_a_straight_line_through_years_is_not_called_converged(explain):
+    years = np.arange(1990.0, 2021)
+    problem = inline(years, 2 * years - 3900, "curve", model="a*x + b")
+    result, diagnosis, _ = explain(problem)
+    assert result["final"]["loss"] > 100
+    assert diagnosis["verdict"] in ("slow", "stalled")
+
+
+def test_a_valley_too_narrow_for_any_rate_is_left_to_adam(explain):
+    fixed = explain(formula("1e6x^2 + y^2"))[2]
+    assert fixed["spec"]["type"] == "adam"
+    says(fixed["diagnosis"], "converged")
+
+
+def test_a_run_lost_on_a_plain_is_sent_to_the_valley(explain):
+    _, diagnosis, fixed = explain(formula("x*exp(-x^2 - y^2)"))
+    says(diagnosis, "stalled", "levels off at 0", "-0.429 near (-0.707, 0)")
+    says(fixed["diagnosis"], "converged")
+
+
+def test_a_falling_rate_does_not_make_a_local_minimum(explain):
+    x = np.linspace(50, 230, 60)
+    for problem, steps in [
+        (curve("neuron", "v*tanh(w*x + b)"), 400),
+        (inline(x, 950 * x**-0.8, "curve", model="a*x^b"), 2000),
+    ]:
+        diagnosis = explain(problem, type="sgd", steps=steps, schedule={"type": "cosine"})[1]
+        assert diagnosis["verdict"] in ("noisy", "stalled")
+
+
+def test_distance_is_to_the_nearest_of_equal_minima(explain):
+    assert explain(surface("himmelblau"), [-3, 3], type="lion")[1]["distance"] < 0.2
+
+
+def test_a_rate_never_reached_is_not_past_the_limit(explain):
+    schedule = {"type": "constant", "warmup": 400}
+    says(explain(LINE, lr=0.2, schedule=schedule)[1], "converged")
+    says(explain(LINE, lr=0.2, schedule=schedule, steps=500)[1], "diverging")
+
+
+def test_a_run_of_no_steps_has_not_oscillated(explain):
+    says(explain(LINE, lr=0.1, steps=0)[1], "slow")
+
+
+def test_one_class_is_not_cured_by_a_penalty(explain):
+    _, diagnosis, fixed = explain(inline(X, [1, 1, 1, 1], "logistic"), type="sgd")
+    says(diagnosis, "unbounded", "one class")
+    assert fixed is None
+
+
+def test_a_loss_of_zero_has_no_sign(explain):
+    says(explain(surface("ackley"))[1], "local_minimum", "the loss is 0 near (0, 0)")
+
+
 def test_weight_decay_moves_the_goal(explain):
     for labels in ([0, 0, 1, 1], [0, 1, 0, 1]):
         problem = inline([-2, -1, 1, 2], labels, "logistic")

@@ -133,6 +133,7 @@ def test_kinks_follow_pytorch(post):
         ("sinx", 1, "sin(x)"),
         ("xlnx", 1, "brackets"),
         ("e^-kx", 5, "exponent in brackets"),
+        ("e^2x", 4, "exponent in brackets"),
         ("w[0]^2 + w[1]^2", 1, "write w0"),
         ("½x²", 1, "1/2"),
         ("x + foo(y)", 5, "not a function"),
@@ -254,7 +255,8 @@ def test_joined_factors_are_parted_and_real_names_are_not(text, reading):
 
 
 @pytest.mark.parametrize(
-    ("model", "hint"), [("a*t + b", "no x"), ("a + bx + cx^2 + dx^3 + ex^4", "2.718")]
+    ("model", "hint"),
+    [("a*t + b", "no x"), ("asin(bx)", "a*sin"), ("a + bx + cx^2 + dx^3 + ex^4", "2.718")],
 )
 def test_a_model_that_was_probably_meant_otherwise_gets_a_note(post, model, hint):
     assert hint in post("problem", problem=curve("decay", model))["notes"][0]

@@ -272,3 +272,10 @@ def test_every_rule_is_typeset_whole(api, post):
         assert "<" not in lines
         assert "0.125" in lines
         assert lines.count("{") == lines.count("}")
+
+
+def test_nadams_momentum_and_product_are_typeset_as_numbers(post):
+    lines = post("steps", optimizer={"type": "nadam"}, first=3)["steps"][0]["tex"]
+    product = np.prod(0.9 * (1 - 0.5 * 0.96 ** (0.004 * np.arange(1, 4))))
+    assert lines[0] == r"\mu_{3} = 0.9 \cdot (1 - 0.5 \cdot 0.96^{0.004 \cdot 3})"
+    assert lines[2].endswith(f"= {product:.5g}")

@@ -3,7 +3,8 @@
 import keyword
 import math
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
@@ -49,8 +50,15 @@ _WORD = re.compile(
     rf"|(?P<raised>⁻?[{_RAISED}]+)|(?P<name>[π√]|[^\W\d_π{_RAISED}][^\Wπ{_RAISED}]*)|(?P<sign>\*\*|\S))"
 )
 _LEFT_SIDE = re.compile(r"\s*\w+\s*(\([\w\s,]*\))?\s*=(?!=)")
-# Handwriting joins factors: xy, bx, w1x, pix. Longer names such as vmax stay whole.
-_JOINED = re.compile(r"(pi|[a-zA-Z][0-9]*)([xy])([xyz])?")
+# Handwriting joins factors: xy, bx, w1x2, pix, Ae^x, xsin(y). Names such as vmax stay whole.
+_VARIABLE = r"[xyzXYZ](?:_?[0-9]+)?"
+_FACTOR = r"(?:pi|theta|alpha|beta|omega|[^\W\d_])(?:_?[0-9]+)?"
+_FACTORS = rf"{_FACTOR}(?:{_VARIABLE})*"
+_JOINABLE = "|".join(sorted(_CALLABLE - {"min", "max", "pow", "relu"}))  # vmax, prelu are names
+_BEFORE_CALL = re.compile(rf"({_FACTORS})({_JOINABLE})")
+_BARE_CALL = re.compile(rf"(?:{_FACTORS})??((?i:{_JOINABLE}|relu))([xy])")
+_POWER_OF_E = re.compile(r"\s*(?:\^|\*\*)\s*(?![\s0-9.])")  # Re^0.8 is a power of Re
+_FRACTIONS = re.compile("[¼-¾⅐-⅞]")
 
 
 class Token(NamedTuple):
@@ -122,6 +130,21 @@ def parse(text: str, declared: Sequence[str] = ()) -> Formula:
     return Formula(text, _Parser(text, declared).formula())
 
 
+def _factors(name: str, following: str, alone: Collection[str]) -> list[str]:
+    """A name's factors. `alone` holds the names that the formula also uses by themselves."""
+    call = _BEFORE_CALL.fullmatch(name) if following.lstrip().startswith("(") else None
+    # asin is the inverse sine, but Asin has an amplitude.
+    if call and (name.lower() not in _CALLABLE or call[1] == "A"):
+        return [*re.findall(_FACTOR, call[1]), call[2]]
+    if name.lower() in _CALLABLE or name in _CONSTANTS or keyword.iskeyword(name):
+        return [name]
+    if re.fullmatch(f"{_FACTORS}e?" if _POWER_OF_E.match(following) else _FACTORS, name):
+        return re.findall(_FACTOR, name)
+    if len(set(name)) == len(name) and all(letter in alone for letter in name):
+        return list(name)
+    return [name]
+
+
 class _Parser:
     """Recursive descent, from the loosest binding (sum) to the tightest (atom)."""
 
@@ -133,18 +156,20 @@ class _Parser:
         self.in_bars = False
 
     def split_words(self) -> list[_Word]:
+        if fraction := _FRACTIONS.search(self.text):
+            spelt = unicodedata.normalize("NFKC", fraction[0]).replace("⁄", "/")
+            refuse(self.text, fraction.start(), f"write ({spelt}) for {fraction[0]}.")
         left_side = _LEFT_SIDE.match(self.text)
+        matches = list(_WORD.finditer(self.text, left_side.end() if left_side else 0))
+        alone = {*self.declared, *(match["name"] for match in matches)}
         words = []
-        for match in _WORD.finditer(self.text, left_side.end() if left_side else 0):
+        for match in matches:
             kind = str(match.lastgroup)
             text, position = match[kind], match.start(kind)
-            joined = kind == "name" and text not in self.declared and _JOINED.fullmatch(text)
-            if joined and text.lower() not in _CALLABLE:
-                words += [
-                    _Word(kind, part, position + joined.start(k))
-                    for k, part in enumerate(joined.groups(), 1)
-                    if part
-                ]
+            if kind == "name" and text not in self.declared:
+                for factor in _factors(text, self.text[match.end() :], alone):
+                    words.append(_Word(kind, factor, position))
+                    position += len(factor)
             elif kind == "raised":
                 digits = text.translate(str.maketrans(_RAISED + "⁻", "0123456789-"))
                 words += [_Word("sign", "^", position), _Word("number", digits, position)]
@@ -209,8 +234,14 @@ class _Parser:
 
     def exponent(self) -> None:
         if sign := self.accept("^"):
+            of_e = self.postfix[-1].value == math.e
             self.signed()
             self.emit("^", sign)
+            # x^2y is a product to everyone, but e^2x and 2^kx are not.
+            word = self.words[-1]
+            last = self.text[word.position - 1]
+            if word.kind == "name" and (last.isalpha() or (of_e and last.isdecimal())):
+                self.fail(word, "put the exponent in brackets, as in e^(-kx), or * before this.")
 
     def atom(self) -> None:
         word = self.words.pop()
@@ -257,8 +288,10 @@ class _Parser:
             )
         elif self.words[-1].text == "." or "__" in text:
             self.fail(word, "this is Python, not mathematics. Write sin(x) for np.sin(x).")
-        elif text[:-1].lower() in _CALLABLE and text[-1] in "xy":
-            self.fail(word, f"write {text[:-1]}({text[-1]}), with brackets.")
+        elif index := re.match(r"\[([0-9]+)\]", self.text[word.position + len(text) :]):
+            self.fail(word, f"write {text}{index[1]} for {text}{index[0]}.")
+        elif bare := _BARE_CALL.fullmatch(text):
+            self.fail(word, f"write {bare[1]}({bare[2]}), with brackets.")
         elif self.words[-1].text == "(" and not re.fullmatch(r"\w_?[0-9]*", text):
             self.fail(
                 word,

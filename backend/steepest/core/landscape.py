@@ -23,6 +23,8 @@ from steepest.core.surfaces import Surface
 
 _NO_ROWS = np.zeros((0, 2))
 _SCOUTED_ROWS, _POLISHED_ROWS, _WATCHED_ROWS = 64, 1000, 1000
+_MODEST_X, _MODEST_Y = 30, 100  # beyond these, parameters near 1 are out of all proportion
+_MOST_RESCALED = 8
 
 
 class Landscape(Problem):
@@ -51,6 +53,8 @@ class Landscape(Problem):
             watch=0 < len(table) <= _WATCHED_ROWS and not TAME.issuperset(codes.tolist()),
         )
         super().__init__(objective, parameters, np.zeros(size), labels or Labels())
+        self._extent = np.abs(table).max(axis=0, initial=1)
+        self._raw_units = size <= _MOST_RESCALED and (self._extent > (_MODEST_X, _MODEST_Y)).any()
         self.start = np.array(surface.start, float) if surface else self._start_in_domain()
         self._known: list[Minimum] = []
         if surface and surface.minima:
@@ -62,8 +66,21 @@ class Landscape(Problem):
         # Unequal and not zero, so that no symmetry of the formula holds the run on a ridge.
         point = (1.3 if self.rows else 2.2) - np.arange(len(self.parameters)) * 0.618 % 1
         candidates = np.round(np.outer([1, 0.3, 4, -1, -0.3, 30, 0.01, -4, 1e-4, 1e3], point), 8)
+        if self._raw_units:
+            candidates = np.vstack([self._in_data_units(point), candidates])
         finite = np.isfinite(losses_at(self.sampled(_POLISHED_ROWS), candidates))
         return np.array(candidates[finite.argmax()])
+
+    def _in_data_units(self, point: Floats) -> Floats:
+        """Give each parameter in turn the unit, such as y/x, with which the curve fits best."""
+        x, y = self._extent
+        units = np.array([1 / x, 1, y, x, y / x, y / x**2, 1 / x**2])
+        sample, best = self.sampled(_SCOUTED_ROWS), point / x
+        for k in [*range(len(point))] * 2:
+            trials = np.tile(best, (len(units), 1))
+            trials[:, k] = point[k] * units
+            best = trials[np.nan_to_num(losses_at(sample, trials), nan=np.inf).argmin()]
+        return np.array([float(f"{value:.2g}") for value in best])
 
     def undefined_at(self, params: Floats) -> Token | None:
         x = self.objective.table[:, 0] if self.rows else np.zeros(1)
@@ -110,14 +127,22 @@ class Landscape(Problem):
     def minima(self, job: Job) -> list[Minimum]:
         if self.surface:
             return self._known
-        return self.remember(
-            "minima", job, 0, lambda: self.minima_from(self.scouted(job)[0], job)[:12]
-        )
+
+        def search() -> list[Minimum]:
+            points = self.scouted(job)[0]
+            # Scouts take steps of one size in all parameters, which does not suit raw units.
+            points = np.vstack([self.start, points]) if self._raw_units else points
+            return self.minima_from(points, job)[:12]
+
+        return self.remember("minima", job, 0, search)
 
     def bounds(self, job: Job) -> Floats:
         if self.surface:
             return np.array(self.surface.bounds, float)
         minima = self.minima(job)
+        if self._raw_units:
+            points = np.array([self.start, minima[0].params if minima else -self.start])
+            return window_around(points, 0.6 * np.abs(points).max(axis=0))
         away = [float(np.abs(m.params - self.start).max()) for m in minima]
         # The nearest of the best minima, and others that are near or as good.
         best = [
@@ -149,4 +174,7 @@ class Landscape(Problem):
             return min(high - low for low, high in self.surface.bounds) / 2
         points, _ = self.scouted(job)
         travel = float(np.abs(points[:4] - start).max(axis=1).min()) if len(points) else 0.0
-        return max(1.0, min(travel, 3.0), float(np.abs(start).max()))
+        if travel > 3:  # a long stride would leap over nearer minima, so take it only if none is
+            away = [float(np.abs(m.params - start).max()) for m in self.minima(job)]
+            travel = max(3.0, min(away, default=0))
+        return max(1.0, travel, float(np.abs(start).max()))

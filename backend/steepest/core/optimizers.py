@@ -212,7 +212,8 @@ OPTIMIZERS: dict[str, Optimizer] = {
         "Adam with Nesterov's look-ahead and a momentum that warms up.",
         rules.nadam,
         (
-            r"\mu_k = <beta1> \cdot (1 - 0.5 \cdot 0.96^{0.004 k})",
+            r"\mu_{<t>} = <beta1> \cdot (1 - 0.5 \cdot 0.96^{0.004 \cdot <t>})",
+            r"\mu_{<t>+1} = <beta1> \cdot (1 - 0.5 \cdot 0.96^{0.004 \cdot (<t> + 1)})",
             r"<product'> = \mu_1 \cdots \mu_{<t>}",
             _MEAN,
             _SQUARE,

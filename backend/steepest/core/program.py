@@ -92,6 +92,10 @@ class _Value:
     term: Term
     builder: _Builder
 
+    @property
+    def constant(self) -> float | None:
+        return None if self.term.factors else self.term.coefficient
+
     def lift(self, other: "_Value | float") -> "_Value":
         return other if isinstance(other, _Value) else _Value(Term(float(other)), self.builder)
 
@@ -133,6 +137,17 @@ _VALUES: dict[str, Callable[..., _Value]] = {
     "relu": lambda a: a.call("max", 0),
 }
 
+
+def _off_zero(a: _Value) -> _Value:
+    """1e-300 in place of 0, so that at a row of x = 0 a power's slopes are not 0 × infinity."""
+    return a - a.call("sign") ** 2 * 1e-300 + 1e-300
+
+
+def _slope_by_base(f: _Value, a: _Value, b: _Value) -> _Value:
+    steep_at_zero = b.constant is None or 0 < b.constant < 1
+    return b * (_off_zero(a) if steep_at_zero else a) ** (b - 1)
+
+
 # The derivative of the result f by each argument. Kinks follow PyTorch: abs and relu have slope 0
 # there, and a tie in min or max shares the gradient equally.
 SLOPES: dict[str, tuple[Callable[..., _Value | float], ...]] = {
@@ -140,11 +155,7 @@ SLOPES: dict[str, tuple[Callable[..., _Value | float], ...]] = {
     "-": (lambda f, a, b: 1, lambda f, a, b: -1),
     "*": (lambda f, a, b: b, lambda f, a, b: a),
     "/": (lambda f, a, b: b.inverse(), lambda f, a, b: -f / b),
-    # The floor gives 0^b the slope 0 in b, so that a power law can be fitted through x = 0.
-    "^": (
-        lambda f, a, b: b * a ** (b - 1),
-        lambda f, a, b: f * (a - a.call("sign") ** 2 * 1e-300 + 1e-300).call("log"),
-    ),
+    "^": (_slope_by_base, lambda f, a, b: f * _off_zero(a).call("log")),
     "min": (
         lambda f, a, b: (b - a).call("sign") * 0.5 + 0.5,
         lambda f, a, b: (a - b).call("sign") * 0.5 + 0.5,
@@ -170,7 +181,7 @@ SLOPES: dict[str, tuple[Callable[..., _Value | float], ...]] = {
     "log": (lambda f, a: a.inverse(),),
     "log2": (lambda f, a: a.inverse() * (1 / math.log(2)),),
     "log10": (lambda f, a: a.inverse() * (1 / math.log(10)),),
-    # Likewise the slope of sqrt(x^2 + y^2) at its tip is 0, and not 0 × infinity.
+    # The slope of sqrt(x^2 + y^2) at its tip is 0, and not 0 × infinity.
     "sqrt": (lambda f, a: f.call("max", 1e-300).inverse() * 0.5,),
     "abs": (lambda f, a: a.call("sign"),),
     "sign": (lambda f, a: 0,),

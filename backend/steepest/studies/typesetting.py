@@ -68,6 +68,8 @@ def in_numbers(
             scalar = math.hypot(*old["gradient"]) if name == "norm" else settings[name]
             text = str(scalar) if name == "t" else _number(scalar)
             return f"({text})" if "^" in text and place.string[place.end() :][:1] == "^" else text
+        if name == "product":  # NAdam's is kept for each parameter, but is one number
+            return _number(vector[0])
         return (
             r"\begin{pmatrix}" + r" \\ ".join(_number(vector[k]) for k in show) + r"\end{pmatrix}"
         )

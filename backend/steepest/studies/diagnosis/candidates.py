@@ -91,10 +91,29 @@ def on_batches(e: Evidence, problem: Regression, verdict: Verdict) -> Iterator[C
         return
     usual = _default_rate(e, problem)
     keep = problem is e.problem and verdict != "diverging" and usual / 2 <= e.lr <= 2 * usual
-    yield Candidate(longer | {"lr": e.lr if keep else usual}, doubtful="schedule" in e.run.spec)
+    lr = e.lr if keep else usual
+    longer["steps"] = max(longer["steps"], _steps_on_batches(e, problem, lr))
+    # A run that happened to end very near the optimum is hard to beat.
+    lucky = verdict == "noisy" and e.gap() < 1e-3 * e.case.loss
+    yield Candidate(longer | {"lr": lr}, doubtful=lucky or "schedule" in e.run.spec)
     yield Candidate(
         longer | {"lr": rounded(usual / 4), "steps": 4 * longer["steps"]}, doubtful=True
     )
+
+
+def _steps_on_batches(e: Evidence, problem: Regression, lr: float) -> int:
+    """Enough to cut the slowest error 1,000-fold. A cosine schedule halves the rate on average."""
+    shape = problem.shape_near(e.params, 0.0)
+    flattest = min(filter(None, shape.curvatures), default=0.0) if shape else 0.0
+    pace = lr / 2 * (flattest + e.decay) / (1 - e.gamma)
+    return int(rounded(min(math.log(1000) / pace, PATIENCE))) if pace > 0 else 0
+
+
+def _crawls(e: Evidence) -> bool:
+    """The valley is so narrow that no stable rate would follow it within our patience."""
+    if not (e.shape and e.stable_lr):
+        return False
+    return min(map(abs, e.shape.curvatures)) * PATIENCE < e.steepest
 
 
 def on_a_landscape(e: Evidence, verdict: Verdict, elsewhere: Floats | None) -> Iterator[Candidate]:
@@ -112,9 +131,16 @@ def on_a_landscape(e: Evidence, verdict: Verdict, elsewhere: Floats | None) -> I
         )
         yield Candidate({"lr": rounded(e.lr / 10), "steps": 5 * steps}, doubtful=True)
     elif verdict in ("slow", "stalled"):
-        free = {"schedule": None, "clip_norm": None, "steps": 5 * steps}
+        free: Json = {"schedule": None, "clip_norm": None, "steps": 5 * steps}
+        if e.run.stochastic:  # at a steady rate, more steps would only end in the noise
+            free |= {"schedule": _COSINE, "steps": 10 * steps}
         if (usual := _default_rate(e, e.problem)) > 2 * e.lr:
             yield Candidate(free | {"lr": usual})
+        if _crawls(e):  # no one rate suits all the parameters, so let each find its own
+            adam = {"type": "adam", "lr": None, "gamma": None, "schedule": _COSINE}
+            yield Candidate(free | adam, doubtful=True)
+        if verdict == "slow" and e.could_go_faster:
+            yield Candidate(free | {"lr": rounded(2 * e.lr)}, doubtful=True)
         if verdict == "slow" or "schedule" in e.run.spec:
             yield Candidate(free)
     if elsewhere is not None:
@@ -122,5 +148,6 @@ def on_a_landscape(e: Evidence, verdict: Verdict, elsewhere: Floats | None) -> I
             float(f"{value:.2g}" if verdict == "local_minimum" else f"{value:.6g}")
             for value in elsewhere.tolist()
         ]
-        yield Candidate({"start": start}, doubtful=verdict != "local_minimum")
+        if verdict != "stalled":  # a rate that suits flat ground would throw it out of the valley
+            yield Candidate({"start": start}, doubtful=verdict != "local_minimum")
         yield Candidate({"start": start, "lr": None}, doubtful=True)

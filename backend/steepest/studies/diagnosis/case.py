@@ -19,6 +19,7 @@ from steepest.specs.problems import ProblemSpec
 from steepest.studies.resolving import Resolved
 
 CLOSE = 1e-3  # converged means this near the optimum, relative to the optimum's size
+SPENT = 0.01  # a schedule that leaves this share of the rate has ended the run
 
 
 def blown_up(first_loss: float) -> float:
@@ -31,13 +32,20 @@ def size_of(goal: list[float], start: list[float]) -> float:
     return max(math.hypot(*goal), min(math.dist(goal, start), 1.0), 1e-9)
 
 
+def _is_steady(run: Resolved) -> bool:
+    """By its end the run steps at the full rate, unclipped."""
+    warming_up = run.descent.vector[loop.WARMUP] > run.steps
+    return not (run.descent.schedule or warming_up or "clip_norm" in run.spec)
+
+
 def theory_is_exact(problem: Problem, run: Resolved) -> bool:
     """Whether each step is the same linear map, so that its roots tell the whole story."""
     return (
         isinstance(problem, Regression)
         and problem.exact
         and run.descent.optimizer.recurrence is not None
-        and not (run.stochastic or run.descent.schedule or "clip_norm" in run.spec)
+        and not run.stochastic
+        and _is_steady(run)
     )
 
 
@@ -116,7 +124,11 @@ class Evidence:
     def to_optimum(self) -> float | None:
         if self.regression:
             return self.distance if self.shape else None
-        return math.dist(self.params, self.problem.optimum.params) if self.problem.optimum else None
+        if not self.problem.optimum:
+            return None
+        lowest = self.problem.optimum.loss + 1e-9  # of several equally deep, the nearest counts
+        minima = self.problem.minima(self.case.job)
+        return min(math.dist(self.params, m.params) for m in minima if m.loss <= lowest)
 
     def rate_left(self) -> float:
         """The share of the rate that the schedule's decay has left."""
@@ -147,13 +159,13 @@ class Evidence:
     def root(self, curvature: float) -> complex:
         return self.optimizer.root(self.lr * curvature, self.gamma)
 
+    @property
+    def could_go_faster(self) -> bool:
+        return not self.run.stochastic and self.lr < (self.stable_lr or 0) / 4
+
     def lagging_root(self) -> complex | None:
         """The factor per step along the direction in which most of the error remains."""
-        if (
-            not (self.shape and self.optimizer.recurrence)
-            or self.run.descent.schedule
-            or "clip_norm" in self.run.spec
-        ):
+        if not (self.shape and self.optimizer.recurrence and _is_steady(self.run)):
             return None
         curvature = max(zip(map(abs, self.shape.offsets), self.shape.curvatures, strict=True))[1]
         return self.root(curvature) if curvature > 0 else None

@@ -1,11 +1,14 @@
-"""What is wrong with the data's columns: their scale, or that they add nothing."""
+"""What is wrong with a problem: a column's scale, one that adds nothing, or a mistyped model."""
 
+import math
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from steepest.core.compiler import Floats
 from steepest.core.job import Job
+from steepest.core.landscape import Landscape
 from steepest.core.problem import Problem
 from steepest.core.regression import Regression
 from steepest.studies.diagnosis.wording import figure
@@ -21,6 +24,12 @@ def condition_of(problem: Regression) -> float:
     """Over the directions that the data determines."""
     curvatures = problem.quadratic.curvatures[: problem.quadratic.whitening.shape[1]]
     return float(curvatures[0] / max(curvatures[-1], 1e-300)) if len(curvatures) else 1.0
+
+
+def has_one_class(problem: Regression) -> bool:
+    """Then the intercept, which no penalty holds back, grows for ever."""
+    unbounded = not (problem.exact or problem.optimum)
+    return unbounded and problem.model.intercept and not np.ptp(problem.objective.table[:, -1])
 
 
 def blame_scale(problem: Regression, job: Job) -> Blame | None:
@@ -40,7 +49,7 @@ def _blame_scale(problem: Regression, job: Job) -> Blame | None:
     size = np.abs(ranges).max(axis=1)
     harm = size if lowers_limit else np.maximum(size, 1) / np.minimum(scaled.scale, 1)
     worst = int(harm.argmax())
-    span = f"runs from {figure(ranges[worst, 0], 3)} to {figure(ranges[worst, 1], 3)}"
+    span = f"runs from {figure(ranges[worst, 0])} to {figure(ranges[worst, 1])}"
     return Blame(problem.labels.features[worst], span, lowers_limit)
 
 
@@ -51,6 +60,8 @@ def notes_on(problem: Problem, job: Job) -> list[str]:
 
 def _notes_on(problem: Problem, job: Job) -> list[str]:
     notes = _redundancies(problem, job) if isinstance(problem, Regression) else []
+    if isinstance(problem, Landscape) and problem.rows:
+        notes = _slips(problem)
     if len(dropped := problem.labels.dropped):
         listed = ", ".join(str(row + 1) for row in dropped[:8]) + ", …" * (len(dropped) > 8)
         count = (
@@ -60,8 +71,23 @@ def _notes_on(problem: Problem, job: Job) -> list[str]:
         )
         notes.append(f"{count} {listed}), and {problem.rows:,} remain")
     if isinstance(problem, Regression) and not (problem.optimum or problem.exact):
-        notes.append("the classes separate, so there is no optimum")
+        reason = "every row is in one class" if has_one_class(problem) else "the classes separate"
+        notes.append(f"{reason}, so there is no optimum")
     return notes
+
+
+def _slips(curve: Landscape) -> list[str]:
+    """Ways in which a model may have been read otherwise than it was meant."""
+    formula, notes = curve.program.formula, []
+    if "x" not in formula.names:
+        notes.append("the model has no x, which stands for the data, so it is a flat line")
+    for op, value, position in formula.postfix:
+        typed = formula.text[position:]
+        if value == math.e and re.match(r"e(?!\s*(\^|\*\*))", typed):
+            notes.append("the letter e is read as 2.718, so give a parameter another name")
+        elif op in ("asin", "acos") and typed.startswith(op) and "a" not in formula.names:
+            notes.append(f"the name {op} is read as arc{op[1:]}, so write a*{op[1:]} for a product")
+    return list(dict.fromkeys(notes))
 
 
 def _redundancies(problem: Regression, job: Job) -> list[str]:

@@ -6,11 +6,15 @@ from typing import NamedTuple
 from steepest.core.compiler import Floats
 from steepest.core.problem import Minimum
 from steepest.specs.runs import Verdict
-from steepest.studies.diagnosis.case import Evidence
-from steepest.studies.diagnosis.columns import blame_scale, condition_of, equation, notes_on
+from steepest.studies.diagnosis.case import SPENT, Evidence
+from steepest.studies.diagnosis.columns import (
+    blame_scale,
+    condition_of,
+    equation,
+    has_one_class,
+    notes_on,
+)
 from steepest.studies.diagnosis.wording import factor, figure, point, roughly, steps
-
-SPENT = 0.01  # a schedule that leaves this share of the rate has ended the run
 
 
 class Finding(NamedTuple):
@@ -103,6 +107,13 @@ def bottomless(e: Evidence) -> Finding:
 
 
 def separable(e: Evidence) -> Finding:
+    if e.regression and has_one_class(e.regression):
+        return Finding(
+            "unbounded",
+            f"Every row is in one class, so there is no optimum: the loss"
+            f" ({figure(e.case.loss, 3)} after {steps(e.case.steps)}) falls for ever. Add rows of"
+            " the other class.",
+        )
     return Finding(
         "unbounded",
         f"The classes separate, so there is no optimum: the loss ({figure(e.case.loss, 3)} after"
@@ -143,12 +154,23 @@ def saddle(e: Evidence, exit_point: Floats) -> Finding:
     return Finding("saddle", message, elsewhere=exit_point)
 
 
+def _lower_ground(deeper: Minimum) -> str:
+    place = point(deeper.params.round(3).tolist())
+    return f"the loss is {figure(round(deeper.loss, 12), 3)} near {place}"
+
+
 def local_minimum(e: Evidence, deeper: Minimum) -> Finding:
-    message = (
-        f"It has settled in a local minimum at {_here(e)}. Beyond a ridge, the loss is"
-        f" {figure(round(deeper.loss, 12), 3)} near {point((deeper.params.round(3) + 0).tolist())}."
-    )
+    first = f"It has settled in a local minimum at {_here(e)}."
+    message = f"{first} Beyond a ridge, {_lower_ground(deeper)}."
     return Finding("local_minimum", message, elsewhere=deeper.params)
+
+
+def stranded(e: Evidence, level: float, deeper: Minimum) -> Finding:
+    message = (
+        f"It is at {_here(e)}, heading out onto a plain that levels off at {figure(level, 3)}."
+        f" Elsewhere, {_lower_ground(deeper)}."
+    )
+    return Finding("stalled", message, elsewhere=deeper.params)
 
 
 def noisy(e: Evidence) -> Finding:
@@ -171,8 +193,8 @@ def oscillating(e: Evidence, root: complex | None) -> Finding:
             f"The swing shrinks to {factor(growth)} of itself each step, so cutting it 100-fold"
             f" takes about {roughly(needed)} more; {_limit(e)}."
         )
-    elif e.stable_lr:
-        second = f"Lower the rate: {_limit(e)}."
+    elif e.stable_lr and e.lr > 0.99 * e.stable_lr:
+        second = f"Lower the rate, or let it fall: {_limit(e)}."
     else:
         second = "Lower the rate, or let it fall."
     return Finding("oscillating", f"{first}, and it ends {_away(e)}. {second}", growth, needed)
@@ -198,7 +220,7 @@ def slow(e: Evidence, root: complex | None) -> Finding:
     growth, needed = _pace(root)
     first = f"After {steps(e.case.steps)} it is still {_away(e)}"
     if needed:
-        hedge = "" if e.exact else "at this pace, "
+        hedge = "" if e.exact else "noise aside, " if e.run.stochastic else "at this pace, "
         first += f"; {hedge}getting 100 times closer takes about {roughly(needed)} more steps"
     blame = blame_scale(e.regression, e.case.job) if e.regression else None
     decay = e.optimizer.decoupled_decay and e.run.spec["weight_decay"]
@@ -207,12 +229,12 @@ def slow(e: Evidence, root: complex | None) -> Finding:
             f"The condition number is {roughly(condition_of(e.regression))} because of the scale"
             f" of {blame.column}, which {blame.span}: standardize"
         )
-    elif e.stable_lr and e.lr < e.stable_lr / 4 and not e.run.stochastic:
+    elif e.could_go_faster:
         second = f"The rate {figure(e.lr)} could be higher: {_limit(e)}"
     elif decay:
         second = f"Weight decay of {figure(decay)} also pulls it towards zero, and off the minimum"
     elif growth and needed:
-        second = f"Each step leaves {factor(growth)} of the error"
+        second = f"Each step leaves {'about ' * (not e.exact)}{factor(growth)} of the error"
     else:
         second = "Give it more steps"
     return Finding("slow", f"{first}. {second}.", growth, needed, blame.column if blame else None)

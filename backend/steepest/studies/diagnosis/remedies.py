@@ -17,7 +17,7 @@ from steepest.specs.runs import Verdict
 from steepest.studies.diagnosis import wording
 from steepest.studies.diagnosis.candidates import PATIENCE, on_a_landscape, on_all_rows, on_batches
 from steepest.studies.diagnosis.case import CLOSE, Evidence, size_of
-from steepest.studies.diagnosis.columns import blame_scale
+from steepest.studies.diagnosis.columns import blame_scale, has_one_class
 from steepest.studies.lab import Json
 from steepest.studies.resolving import resolve
 
@@ -29,7 +29,8 @@ def remedy(
     e: Evidence, verdict: Verdict, elsewhere: Floats | None
 ) -> tuple[Json | None, str | None]:
     """The fix, and a few words on what it changes."""
-    if verdict == "converged" or (verdict == "unbounded" and not e.regression):
+    incurable = verdict == "unbounded" and (not e.regression or has_one_class(e.regression))
+    if verdict == "converged" or incurable:
         return None, None
     problem, start = e.problem, e.run.spec["start"]
     problem_changes: Json = {}

@@ -6,8 +6,8 @@ import numpy as np
 
 from steepest.core.landscape import Landscape
 from steepest.studies.diagnosis import findings, terrain
-from steepest.studies.diagnosis.case import CLOSE, Case, Evidence
-from steepest.studies.diagnosis.findings import SPENT, Finding
+from steepest.studies.diagnosis.case import CLOSE, SPENT, Case, Evidence
+from steepest.studies.diagnosis.findings import Finding
 from steepest.studies.diagnosis.remedies import remedy
 from steepest.studies.lab import Json
 
@@ -69,16 +69,20 @@ def _on_a_landscape(e: Evidence, problem: Landscape) -> Finding | None:
     if e.within(20 * CLOSE) and (exit_point := terrain.way_down(e)) is not None:
         return findings.saddle(e, exit_point)
     settled = e.within(CLOSE) and curvatures[0] > 0 and curvatures[-1] >= 0
-    if settled or (e.run.stochastic and terrain.has_levelled_off(e)):
+    if settled or terrain.only_noise_is_left(e):
         if deeper := terrain.deeper_valley(e, problem):
             return findings.local_minimum(e, deeper)
         return findings.converged(e) if settled else findings.noisy(e)
-    if terrain.falls_for_ever(e):
+    if (ahead := terrain.fall_ahead(e)) is not None:
+        best, level = terrain.lowest_known(e, problem), float(ahead[-1])
+        slack = 1e-3 * abs(e.first_loss - level)
+        if best and best.loss < level - slack and ahead[-2] - level <= slack:
+            return findings.stranded(e, level, best)
         return findings.bottomless(e)
-    if not terrain.has_stopped(e):
+    if not terrain.has_stopped(e) or terrain.bowl_lies_ahead(e):
         return None
     # A kink or a flat floor has no curvature to go by, so go by the lowest point known.
-    best = terrain.lowest_known(e, problem)
+    best = terrain.lowest_after_search(e, problem)
     if best and abs(e.case.loss - best.loss) <= 1e-4 * abs(e.first_loss - best.loss):
         return findings.at_rest(e)
     return findings.stalled(e)._replace(elsewhere=best.params if best else None)
@@ -99,7 +103,7 @@ def _unfinished(e: Evidence) -> Finding:
 
 def _swings(e: Evidence, root: complex | None) -> bool:
     if e.exact and root is not None:
-        return root.imag != 0 or root.real < 0
+        return e.case.steps > 0 and (root.imag != 0 or root.real < 0)
     return e.exploded or e.jitters() or terrain.zigzags(e)
 
 
@@ -107,7 +111,8 @@ def _noise_dominates(e: Evidence, root: complex | None) -> bool:
     assert e.shape
     fits_every_row = e.problem.optimum and e.problem.optimum.loss < 1e-20 * e.first_loss
     if root is not None and not fits_every_row:  # without noise, it would be far closer by now
-        return abs(root) >= 1 or abs(root) ** e.case.steps * e.journey < 0.3 * e.distance
+        past_limit = e.lr >= (e.stable_lr or math.inf)
+        return past_limit or min(abs(root), 1) ** e.case.steps * e.journey < 0.3 * e.distance
     if not e.jitters():
         return False
     # The later points scatter around the optimum, and are not on their way from one side.

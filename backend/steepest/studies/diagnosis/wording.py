@@ -5,7 +5,7 @@ def figure(value: float, digits: int = 4) -> str:
     """Such as 0.1198, 2,500 or 1.3e-7."""
     if not abs(value) < 1e308:
         return "over 1e308"
-    text = f"{value:.{digits}g}"
+    text = f"{value:z.{digits}g}"
     if 1000 <= abs(float(text)) < 1e7 or ("e+" in text and abs(value) < 1000):
         return f"{float(text):,.0f}"
     if "e" not in text:

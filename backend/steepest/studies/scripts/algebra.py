@@ -33,6 +33,10 @@ class Expression:
     text: str = ""
     strength: int = ATOM  # how tightly the text binds
 
+    @property
+    def constant(self) -> float | None:
+        return None if self.text else self.coefficient
+
     def written(self, least: int = SUM) -> str:
         """In brackets, if it binds more loosely than `least`."""
         if not self.text:
