@@ -1,5 +1,6 @@
 """From a problem spec to a problem that is ready to run."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def prepare(
 ) -> tuple[float, Callable[[], Problem]]:
     """Check the spec's size, and return the work of building it and a function that does so."""
     if isinstance(spec, SurfaceProblem):
-        return 2e-6 * len(spec.formula or "") ** 1.5, lambda: _surface(spec)
+        return _formula_seconds(spec.formula or ""), lambda: _surface(spec)
     two_classes = isinstance(spec, LogisticProblem)
     with located("data"):
         rows, features, load = _source(spec.data, store, two_classes)
@@ -70,7 +71,12 @@ def prepare(
             return _curve(spec, x, y, labels)
         return _regression(spec, x, y, labels)
 
-    return preparation_seconds(rows, features, LOGISTIC if two_classes else LEAST_SQUARES), build
+    seconds = preparation_seconds(rows, features, LOGISTIC if two_classes else LEAST_SQUARES)
+    return seconds + (_formula_seconds(spec.model) if isinstance(spec, CurveProblem) else 0), build
+
+
+def _formula_seconds(text: str) -> float:
+    return 2e-6 * math.pow(len(text), 1.5)
 
 
 def _source(data: Data, store: DatasetStore, two_classes: bool) -> _Source:

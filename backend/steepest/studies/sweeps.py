@@ -1,5 +1,6 @@
 """Maps: one run for every pair of values of two settings."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from steepest.studies.lab import Json, Lab
 from steepest.studies.resolving import Resolved, resolve, solution
 
 _WHOLE = ("steps", "epochs", "seed", "batch_size", "schedule.period", "schedule.warmup")
+_SHARED = (*loop.FIELDS[: loop.LR], "epochs")  # runs that differ in these go one after another
 
 
 def compute_sweep(lab: Lab, request: SweepRequest, job: Job) -> Json:
@@ -62,13 +64,8 @@ def compute_sweep(lab: Lab, request: SweepRequest, job: Job) -> Json:
     # Runs share a pass of the loop only if they share their steps and rows, so put those together.
     shared = values[:, varied < loop.LR]
     order = np.lexsort(shared.T) if shared.size else None
-    seconds = _seconds(
-        problem,
-        run,
-        columns,
-        cells,
-        side_by_side=any(f not in _WHOLE and f != "schedule.factor" for f in fields),
-    )
+    lanes = math.prod(axis.count for axis in axes.values() if axis.field not in _SHARED)
+    seconds = _seconds(problem, run, columns, cells, side_by_side=lanes >= 8)
     job.claim(seconds + 3e-8 * numbers, "Lower count, steps or epochs.", "x", "count")
     ends = descend(
         problem.objective,
@@ -197,7 +194,7 @@ def _seconds(
         descent = run.descent
         for place in costly:
             descent = descent.replacing(place, float(columns[place][cell]))
-        total += run_seconds(problem.objective, descent, side_by_side and cells >= 16)
+        total += run_seconds(problem.objective, descent, side_by_side)
     return cells * total / len(chosen)
 
 

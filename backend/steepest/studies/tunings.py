@@ -15,6 +15,7 @@ from steepest.studies.lab import Json, Lab
 from steepest.studies.resolving import Resolved, resolve_all, start_loss
 
 _BELOW, _ABOVE = 1e-3, 1e2  # the wide search, around the rate that the optimizer gets by default
+_SEARCH_SECONDS = 5e-4  # for each optimizer, apart from its runs
 
 
 def compute_tunings(lab: Lab, request: TuningRequest, job: Job) -> Json:
@@ -49,9 +50,8 @@ class _Entrant:
         self.tuning_seeds = seeds[: request.tuning_seeds]
         self.scoring_seeds = seeds[request.tuning_seeds :] if "seed" in run.spec else seeds
         self.each = run_seconds(problem.objective, run.descent, side_by_side=True)
-        self.seconds = self.each * (
-            self.trials * len(self.tuning_seeds) + 3 * len(self.scoring_seeds)
-        )
+        runs = self.trials * len(self.tuning_seeds) + 3 * len(self.scoring_seeds)
+        self.seconds = self.each * runs + _SEARCH_SECONDS
 
     def ends(self, seeds: Floats, rates: Floats) -> Floats:
         values = np.column_stack([seeds.repeat(len(rates)), np.tile(rates, len(seeds))])
