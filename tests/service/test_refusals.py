@@ -24,6 +24,7 @@ def ragged(x, y):
         ({"learning_rate": 0.1}, "learning_rate", "Did you mean lr?"),
         ({"bach_size": 3}, "bach_size", "Did you mean batch_size?"),
         ({"type": "Adam"}, "type", "Did you mean adam?"),
+        ({"betas": [0.9, 0.99]}, "betas", "beta1 and beta2"),
         ({"gamma": 1}, "gamma", "less than 1"),
         ({"beta1": 0.5}, "beta1", "adam"),
         ({"seed": 2**32}, "seed", "less than"),
@@ -43,6 +44,7 @@ def test_a_bad_optimizer(refused, optimizer, field, hint):
     place, message = refused("runs", optimizers=[*BGD, {"type": "sgdm"} | optimizer])
     assert place == f"optimizers.1.{field}"
     assert hint in message
+    assert not message.endswith("?.")
 
 
 @pytest.mark.parametrize(
@@ -62,6 +64,8 @@ def test_a_bad_optimizer(refused, optimizer, field, hint):
         ({"type": "linear", "standardize": "yes"}, "standardize", "boolean"),
         ({"type": "cubic"}, "type", "'linear'"),
         ({}, "type", "required"),
+        ({"type": "linear", "data": {"x": [1], "y": [1]}}, "data.source", '"source": "inline"'),
+        (ragged([1, 2], [[1], [2]]), "data.y.0", "not a list"),
         ({"type": "surface"}, "name", "name or a formula"),
         (surface("rosenbrok"), "name", "rosenbrock"),
         (formula("1 + 2"), "formula", "parameters"),

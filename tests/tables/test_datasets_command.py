@@ -33,3 +33,10 @@ def test_refusals_are_one_message_and_a_failing_status(datasets, tmp_path):
     ]:
         assert result.exit_code == 1
         assert result.stderr.startswith(message)
+
+
+def test_a_bad_setting_is_named(datasets, monkeypatch):
+    monkeypatch.setenv("STEEPEST_QUOTA_BYTES", "plenty")
+    result = datasets("list")
+    assert result.exit_code == 1
+    assert result.stderr.startswith("STEEPEST_QUOTA_BYTES: ")

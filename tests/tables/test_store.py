@@ -138,3 +138,9 @@ def test_writers_sharing_a_folder_keep_to_one_quota(store):
         kept = list(filter(None, pool.map(put, tables)))
     assert len(kept) == len(files(store)) == 5
     assert all(numbers(store.get(key)) == numbers(table) for key, table in kept)
+
+
+def test_a_folder_that_cannot_be_written_to_is_a_refusal(store):
+    store.folder.write_text("a file is in the way")
+    with pytest.raises(StorageFullError, match="STEEPEST_DATA_DIR"):
+        store.put(read(FRUIT))

@@ -1,14 +1,12 @@
 """`steepest datasets`: the operator's view of the uploads folder."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from steepest.errors import NotFoundError, SteepestError
-from steepest.settings import Settings
+from steepest.cli.reporting import read_settings, refusals_reported
+from steepest.errors import NotFoundError
 from steepest.specs.datasets import Dataset
 from steepest.tables.reading import ReadOptions, read_table
 from steepest.tables.store import DatasetStore
@@ -26,9 +24,9 @@ def add(
     sheet: Annotated[str | None, typer.Option(help="A name, or a 0-based position.")] = None,
 ) -> None:
     """Read a file, keep it, and print what an upload would reply."""
-    limits = Settings().limits
+    limits = read_settings().limits
     options = ReadOptions(header, separator, decimal, encoding, sheet)
-    with _reported():
+    with refusals_reported(with_path=False):
         table = read_table(file.read_bytes(), options, limits=limits)
         typer.echo(Dataset.describe(_store().put(table), table).model_dump_json(indent=2))
 
@@ -52,21 +50,12 @@ def list_uploads() -> None:
 def remove(ids: Annotated[list[str], typer.Argument(help="Ids, as `list` shows them.")]) -> None:
     """Delete uploads. Links to them stop working until the same table is uploaded again."""
     store = _store()
-    with _reported():
+    with refusals_reported(with_path=False):
         for dataset_id in ids:
             store.remove(dataset_id)
             typer.echo(f"Removed {dataset_id}")
 
 
 def _store() -> DatasetStore:
-    settings = Settings()
+    settings = read_settings()
     return DatasetStore(settings.data_dir, settings.limits.quota_bytes)
-
-
-@contextmanager
-def _reported() -> Iterator[None]:
-    try:
-        yield
-    except SteepestError as error:
-        typer.echo(error.message, err=True)
-        raise typer.Exit(1) from None

@@ -18,12 +18,13 @@ T = TypeVar("T")
 
 
 @contextmanager
-def refusals_reported() -> Iterator[None]:
+def refusals_reported(*, with_path: bool = True) -> Iterator[None]:
+    """The path names a field of the request, so a command that takes none leaves it out."""
     try:
         yield
     except SteepestError as error:
         for fault in faults_of(error):
-            place = ".".join(map(str, fault["loc"]))
+            place = ".".join(map(str, fault["loc"])) if with_path else ""
             typer.echo(f"{place}: {fault['msg']}" if place else fault["msg"], err=True)
         raise typer.Exit(1) from None
 

@@ -14,8 +14,15 @@ MOST_FAULTS = 20
 _ADVICE = {
     "missing": "This field is required. Add it.",
     "finite_number": "Give a finite number, and not NaN or infinity.",
-    "float_type": "Give a number, without quotes.",
+    "float_type": "Give one number, without quotes, and not a list, null, true or false.",
     "int_type": "Give a whole number, without quotes.",
+}
+_TAGS = {"type": "linear", "source": "inline"}
+_SYNONYMS = {
+    **dict.fromkeys(["learning_rate", "rate", "alpha"], "lr"),
+    "momentum": "gamma",
+    "iterations": "steps",
+    "betas": "beta1 and beta2",
 }
 _UNIONS = ("problem", "data", "target", "slice", "log", "standardize")
 
@@ -52,7 +59,8 @@ def translate(errors: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
             error["type"],
             error.get("ctx", {}),
         )
-        message = _ADVICE.get(kind) or f"{error['msg'].removeprefix('Value error, ').rstrip('.')}."
+        message = _ADVICE.get(kind) or error["msg"].removeprefix("Value error, ")
+        message += "" if message.endswith((".", "?")) else "."
         if kind == "extra_forbidden":
             message = f"This field is not known here. {_hint(str(loc[-1]))}"
         elif kind.startswith("union_tag"):
@@ -60,7 +68,7 @@ def translate(errors: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
             message = (
                 f"Use one of: {context['expected_tags']}."
                 if "expected_tags" in context
-                else _ADVICE["missing"]
+                else f'This field is required. Add it, as in "{loc[-1]}": "{_TAGS[str(loc[-1])]}".'
             )
         elif kind == "json_invalid":
             message += " Send a JSON object."
@@ -85,18 +93,9 @@ def _without_variants(loc: tuple[str | int, ...], kind: str) -> list[str | int]:
 
 
 def _hint(name: str) -> str:
-    models, known = (
-        [Spec],
-        {
-            "learning_rate": "lr",
-            "rate": "lr",
-            "momentum": "gamma",
-            "alpha": "lr",
-            "iterations": "steps",
-        },
-    )
-    if name in known:
-        return f"Did you mean {known[name]}?"
+    if name in _SYNONYMS:
+        return f"Did you mean {_SYNONYMS[name]}?"
+    models = [Spec]
     for model in models:
         models += model.__subclasses__()
     hint = suggestion(name, {field for model in models for field in model.model_fields} - {name})

@@ -56,6 +56,12 @@ class DatasetStore:
             # A table that is already here needs no room: it keeps its earlier description.
             if not path.exists():
                 raise
+        except OSError as error:
+            raise StorageFullError(
+                f"The folder for uploads cannot be written to ({error.strerror}). Ask the operator"
+                " to check STEEPEST_DATA_DIR.",
+                "file",
+            ) from None
         return dataset_id
 
     def get(self, dataset_id: str) -> Table:
