@@ -94,7 +94,7 @@ def on_batches(e: Evidence, problem: Regression, verdict: Verdict) -> Iterator[C
     lr = e.lr if keep else usual
     longer["steps"] = max(longer["steps"], _steps_on_batches(e, problem, lr))
     # A run that happened to end very near the optimum is hard to beat.
-    lucky = verdict == "noisy" and e.gap() < 1e-3 * e.case.loss
+    lucky = verdict == "noisy" and e.gap() < 5e-3 * e.case.loss
     yield Candidate(longer | {"lr": lr}, doubtful=lucky or "schedule" in e.run.spec)
     yield Candidate(
         longer | {"lr": rounded(usual / 4), "steps": 4 * longer["steps"]}, doubtful=True
@@ -103,9 +103,9 @@ def on_batches(e: Evidence, problem: Regression, verdict: Verdict) -> Iterator[C
 
 def _steps_on_batches(e: Evidence, problem: Regression, lr: float) -> int:
     """Enough to cut the slowest error 1,000-fold. A cosine schedule halves the rate on average."""
-    shape = problem.shape_near(e.params, 0.0)
+    shape = e.shape if problem is e.problem else problem.shape_near(e.params, 0.0)
     flattest = min(filter(None, shape.curvatures), default=0.0) if shape else 0.0
-    pace = lr / 2 * (flattest + e.decay) / (1 - e.gamma)
+    pace = lr / 2 * flattest / (1 - e.gamma)
     return int(rounded(min(math.log(1000) / pace, PATIENCE))) if pace > 0 else 0
 
 
