@@ -49,17 +49,24 @@ def rate_cause(meant: float, rate: float, found: Fit | None) -> Cause:
 
 def of_the_loop(
     intent: Intent, variant: Variant, frame: Frame, styles: list[Style] | None = None
-) -> Iterator[Cause]:
-    """Those that reproduce the log when they are made in this right loop."""
-    named: set[Code] = set()
+) -> list[Cause]:
+    """Those that reproduce the log when they are made in this right loop, and assume least."""
+    named: dict[Code, tuple[Cause, Fit]] = {}
     for code, message, loop in _suspects(intent, variant):
         found = None if code in named else fit(loop, frame, intent.job, styles)
         if found and found.complete and found.sharp:
-            named.add(code)
-            yield Cause(code, message + _provisos(found), found)
+            named[code] = Cause(code, message, found), found
+    if named:  # with a free rate and a free reading, almost any curve can be met by chance
+        plainest = min((found for _, found in named.values()), key=lambda f: f.style.oddities)
+        frame, styles = frame._replace(readings=[plainest.reading]), [plainest.style]
     if found := fit_rate(variant.loop, frame, intent.job, styles):
-        cause = rate_cause(variant.loop.rate, found.loop.rate, found)
-        yield cause._replace(message=cause.message + _provisos(found))
+        named["other_rate"] = rate_cause(variant.loop.rate, found.loop.rate, found), found
+    fewest = min((found.style.oddities for _, found in named.values()), default=0)
+    return [
+        cause._replace(message=cause.message + _provisos(found))
+        for cause, found in named.values()
+        if found.style.oddities == fewest
+    ]
 
 
 def _suspects(intent: Intent, variant: Variant) -> Iterator[Suspect]:

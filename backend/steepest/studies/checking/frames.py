@@ -20,6 +20,11 @@ class Reading(NamedTuple):
     steps: Integers  # the updates made between the frame's start and each point
     unit: int = 1  # the updates that one count of the log's stands for
 
+    @property
+    def shows_an_update(self) -> bool:
+        """Whether any point after the start is finite."""
+        return not self.log.broken[self.steps > 0].all()
+
 
 class Frame(NamedTuple):
     """Readings that share a start, and so one run."""

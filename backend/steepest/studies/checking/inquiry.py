@@ -109,7 +109,7 @@ def _conventions(intent: Intent, variant: Variant, found: Fit) -> Iterator[Cause
         )
         scaling = {name: value for name, value in variant.changes.items() if name != "loss"}
         frame = found.frame._replace(readings=[found.reading])
-        if intent.rows_known and not found.reading.log.broken.all():
+        if intent.rows_known and found.reading.shows_an_update:
             yield from causes.of_the_loop(
                 intent, intent.variant(scaling, variant.order), frame, [Style()]
             )
@@ -140,7 +140,7 @@ def _accuse(intent: Intent, tried: list[tuple[Variant, Fit]], frames: list[Frame
     return _as_read_by(intent, outcome._replace(causes=tuple(found)), bool(misprinted))
 
 
-def _faults(intent: Intent, frames: list[Frame], misprinted: Variant | None) -> Iterator[Cause]:
+def _faults(intent: Intent, frames: list[Frame], misprinted: Variant | None) -> list[Cause]:
     """From the first frame, and the first right loop, in which any fault reproduces the log."""
     for frame in frames:
         again = frame is not frames[0] and (frame.start.point == frames[0].start.point).all()
@@ -151,10 +151,9 @@ def _faults(intent: Intent, frames: list[Frame], misprinted: Variant | None) -> 
                 continue
             # With the printing at fault, a loop all but right would also fit, and say nothing.
             styles = [s for s in styles_of(variant.loop) if not (misprinted and s.faulty)]
-            found = list(causes.of_the_loop(intent, variant, frame, styles))
-            if found:
-                yield from found
-                return
+            if found := causes.of_the_loop(intent, variant, frame, styles):
+                return found
+    return []
 
 
 def _as_read_by(intent: Intent, outcome: Outcome, misprinted: bool) -> Outcome:

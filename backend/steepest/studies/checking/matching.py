@@ -40,6 +40,11 @@ class Style(NamedTuple):
     def faulty(self) -> bool:
         return self.lags or self.saturates
 
+    @property
+    def oddities(self) -> int:
+        """How much it assumes beyond a mean loss, whole or halved."""
+        return (self.scale > 2) + self.root + self.lags + self.clips + self.saturates
+
 
 class Fit(NamedTuple):
     loop: Loop

@@ -102,7 +102,13 @@ class _Search:
         rates, misfits = self.zoom(rates, np.log(_SCAN[1] / _SCAN[0]), points, 8)
         for rate, misfit in sorted(zip(rates.tolist(), misfits, strict=True), key=lambda p: p[1]):
             if misfit < self.hopeless:
-                yield from shortened(rate)
+                yield from self._roundings(rate, points)
             if misfit < 3 and len(self.steps) > points:  # later points pin it down further
                 for closer in self.zoom(np.array([rate]), 0.5, 2000, 9)[0].tolist():
-                    yield from shortened(closer)
+                    yield from self._roundings(closer, points)
+
+    def _roundings(self, rate: float, points: int) -> list[float]:
+        """The shortest that print the same digits come first, and then the closest of the rest."""
+        rates = np.array([*shortened(rate)])
+        misfits = np.maximum(self.misfits(rates, points), 1.01)
+        return list(rates[np.argsort(misfits, kind="stable")].tolist())

@@ -81,7 +81,7 @@ def _acquittal(outcome: Outcome, diagnosis: Json) -> str:
     if len(outcome.causes) > 1:
         parts.append("The log cannot decide between the other loss and a slip with the same path.")
     seen = log.values[:, log.printed]
-    if log.broken[found.reading.steps > 0].all():
+    if not found.reading.shows_an_update:
         parts.append("No update in the log is finite, so print the first few steps to be sure.")
     elif len(seen) > 1 and (seen == seen[0]).all():
         parts.append("The numbers never change, so print more digits or earlier steps to be sure.")
