@@ -93,7 +93,7 @@ def test_a_faulty_log_gets_its_first_wrong_step_its_cause_and_how_it_was_read(bl
     for part in ("First wrong step: 2", f"Line 3: {log.splitlines()[2]}", "at steps 0 to 10"):
         lab.says("#report .answer", part)
     slope = lab.page.get_by_role("table", name="First wrong step").get_by_role("row", name="slope")
-    expect(slope.get_by_role("cell")).to_have_text(["slope", "1.166", "≠ 1.866"])
+    expect(slope.get_by_role("cell")).to_have_text(["slope", "1.166", "wrong: 1.866"])
     lab.press("Go to it")
     lab.says("#clock", "step 2 / 10")
 
@@ -177,9 +177,14 @@ def test_a_log_of_losses_alone_or_one_parameter_draws_what_it_has(blank):
     assert lab.has_ink_at("check", "marks", (BUGGY[5][0][0], 0), YOURS, within=6)
 
 
+def test_one_parameter_that_runs_away_is_marked_at_the_edge(blank):
+    lab = open_check(blank, printed(loop(lr=-0.02), "step {k} slope {w[0]:.4f}"))
+    assert "Your loop is off the chart" in lab.words("check")
+
+
 def test_a_log_that_turns_to_nan_is_marked_where_it_ends(blank):
     lab = open_check(blank, printed(RIGHT[:4] + [([np.nan] * 2, np.nan)] * 3))
-    lab.says("#report table", "≠ not finite")
+    lab.says("#report table", "wrong: not finite")
     for view in ("check", "losses"):
         assert "not finite after step 3" in lab.words(view)
 
@@ -364,6 +369,14 @@ def test_on_a_phone_the_answer_and_the_pictures_are_read_downwards(new_lab):
     assert not parts.evaluate_all("all => all.some(e => e.scrollWidth > e.clientWidth)")
     lab.page.locator("#check .plot").scroll_into_view_if_needed()
     assert lab.has_ink_at("check", "marks", BUGGY[5][0], YOURS, within=5)
+
+
+def test_the_report_and_its_pictures_can_be_embedded(blank):
+    view = {"log": printed(BUGGY)}
+    lab = blank.open("?embed=report,check,losses", problem=points(), optimizers=[BGD], view=view)
+    lab.says(".outcome", "Differs")
+    assert "Your loop" in lab.settle().words("losses")
+    expect(lab.button("Change the run")).to_be_hidden()
 
 
 def test_the_comparison_saves_as_a_picture(blank):

@@ -36,9 +36,11 @@ def test_the_median_and_the_bands_lie_where_the_seeds_do(seeds, singly):
         }""",
         x,
     )
-    # The column of pixels is a little to one side of the step, where the band slopes.
-    edges = [seeds.pixel_of("seeds", 3, loss[3])[1] for loss in (high, low)]
-    assert [min(tinted), max(tinted)] == pytest.approx(edges, abs=6)
+    # The band slopes, so its edges are taken at both sides of that column of pixels.
+    across = [seeds.pixel_of("seeds", step, 0)[0] for step in range(len(low))]
+    highs, lows = (np.interp([int(x), int(x) + 1], across, loss) for loss in (high, low))
+    edges = [seeds.pixel_of("seeds", 3, loss)[1] for loss in (max(highs), min(lows))]
+    assert [min(tinted), max(tinted)] == pytest.approx(edges, abs=4)
     ((_, middle, spread, diverged),) = cells_of(seeds, "Final losses")
     written = [number(text) for text in (middle, *spread.split(" to "))]
     assert written == pytest.approx([median[-1], low[-1], high[-1]], rel=5e-4)

@@ -67,6 +67,18 @@ def test_a_phone_is_sharp_and_works_by_touch(new_lab):
     expect(lab.page.locator("#landscape .plot")).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize(("width", "rows"), [(390, 2), (900, 1), (1250, 1)])
+def test_the_header_holds_all_its_controls(new_lab, width, rows):
+    lab = new_lab(viewport={"width": width, "height": 800}).open()
+    boxes = [
+        part.bounding_box() for part in lab.page.locator("#header :is(button, a):visible").all()
+    ]
+    assert len({round((box["y"] + box["height"] / 2) / 10) for box in boxes}) == rows
+    assert max(box["x"] + box["width"] for box in boxes) <= width
+    title = lab.page.locator("button.problem b")
+    assert title.evaluate("words => words.scrollWidth <= words.clientWidth")
+
+
 def test_the_keyboard_moves_the_cursor_the_start_the_window_and_sliders(lab):
     for key in ("Home", "ArrowRight", "ArrowRight"):
         lab.page.keyboard.press(key)

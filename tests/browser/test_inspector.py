@@ -133,6 +133,7 @@ def test_it_opens_at_the_first_step_and_a_row_moves_the_cursor(lab):
     lab.says("#clock", "step 40")
     lab.press("Go to the start")
     expect(lab.page.locator("#update tr[aria-current]")).to_be_in_viewport()
+    enter_study(lab, "map").says("#clock", "step 200 / 200")
 
 
 @pytest.mark.parametrize(("steps", "most"), [(500, 3), (50_000, 2)])

@@ -34,6 +34,13 @@ def test_an_upload_is_previewed_standardized_and_answered_in_its_own_units(lab):
     assert "Converged" not in lab.page.inner_text(".run:first-child")
 
 
+def test_rows_with_a_gap_are_reported(lab):
+    choose_file(lab, "size,price\n1,3\n2,NA\n3,7\n4,9\n")
+    lab.press("Descend", "Problem")
+    lab.says(".panel", "3 rows: price from size")
+    lab.says(".panel", "left out")
+
+
 def test_the_reading_can_be_overridden_and_columns_chosen(lab):
     choose_file(lab, "1,2,3\n2,1,5\n3,7,4\n4,4,9\n")
     lab.says("dialog[open]", "4 rows")

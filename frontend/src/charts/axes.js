@@ -5,7 +5,7 @@ import { formatNumber } from "../format.js";
 import { line, text } from "./pen.js";
 
 const TICK_SPACING = { x: 80, y: 48 };
-const CHARACTER_WIDTH = 6.6;
+const CHARACTER_WIDTH = 7;
 
 /** Round values along a scale, with just enough digits to tell them apart. */
 /** @param {Scale} scale @param {number} count */

@@ -1,4 +1,5 @@
-/** @import { Chart, ChartState, Context, Frame, Layer, Size, Theme } from "../types.js" */
+/** @import { ChartState, Context, Frame, Layer, Theme } from "../types.js" */
+import { forgetLabels } from "./labels.js";
 
 export const SHEETS = /** @type {const} */ (["ground", "trails", "marks"]);
 
@@ -7,22 +8,11 @@ export const SHEETS = /** @type {const} */ (["ground", "trails", "marks"]);
  * @param {ChartState} state @param {number} [since]
  */
 export function drawLayers(layers, context, frame, theme, state, since) {
+  forgetLabels(context);
   for (const layer of layers) {
     context.save();
     context.lineJoin = "round";
     layer(context, frame, theme, state, since);
     context.restore();
   }
-}
-
-/**
- * Draws a whole chart on any 2D context, at any size, theme and moment.
- * @param {Chart} chart @param {Context} context @param {Size} size @param {Theme} theme
- * @param {ChartState} state
- */
-export function drawChart(chart, context, size, theme, state) {
-  context.fillStyle = theme.paper;
-  context.fillRect(0, 0, size.width, size.height);
-  const frame = chart.frame(size, theme, state);
-  for (const sheet of SHEETS) drawLayers(chart[sheet], context, frame, theme, state);
 }

@@ -3,14 +3,17 @@
 import { formatNumber } from "../format.js";
 import { evaluate } from "../geometry/model.js";
 import { padded, project } from "../geometry/plane.js";
-import { inside, polyline } from "../geometry/polyline.js";
+import { evenlySpread, inside, polyline } from "../geometry/polyline.js";
 import { interpolate } from "../geometry/relief.js";
 import { pointAt } from "../geometry/timeline.js";
-import { centreOf, drawAxes, frameOf } from "./axes.js";
-import { loggedLayer } from "./logged.js";
-import { clipTo, dot, inkOf, line, text } from "./pen.js";
+import { drawAxes, frameOf } from "./axes.js";
+import { label } from "./labels.js";
+import { loggedLayers } from "./logged.js";
+import { clipTo, dot, inkOf, line } from "./pen.js";
 import { COLOUR_BAR_ROOM, colourBar, samplePoints, terrain } from "./terrain.js";
 import { readout, runLayers } from "./trails.js";
+
+const OUTLINE_POINTS = 60;
 
 /**
  * Where a point of parameter space lies on the chart.
@@ -26,7 +29,7 @@ const { paths, heads } = runLayers(({ trajectory: { params, loss } }, frame, { p
   return (point) => onLandscape(frame, plane, params[point], loss[point]);
 });
 
-const logged = loggedLayer(
+const logged = loggedLayers(
   (frame, { plane, grid }) =>
     ({ params }) => {
       // On a curve, the height is the landscape's own, whatever loss the log gives.
@@ -74,37 +77,24 @@ export function tangent(context, frame, theme, state) {
   if (!Number.isFinite(slope)) return;
   clipTo(context, frame);
   const reach = (gap * grid.x.length) / 6;
+  /** @type {Pair[]} */
   const ends = [-reach, reach].map((run) => [frame.x(x + run), frame.y(loss + slope * run)]);
   line(context, ends, theme.ink, 1.25 * theme.scale);
-  const label = `slope ≈ ${formatNumber(Number(slope.toFixed(3)), 3)}`;
-  const at = /** @type {Pair} */ ([frame.x(x), frame.y(loss) - 18 * theme.scale]);
-  const align = at[0] > centreOf(frame)[0] ? "right" : "left";
-  text(context, theme, label, at, { align, colour: theme.ink, halo: true });
+  const words = `slope ≈ ${formatNumber(Number(slope.toFixed(3)), 3)}`;
+  label(context, frame, theme, words, [frame.x(x), frame.y(loss)], { paths: [ends] });
 }
 
 /** Starts and known minima. @type {Layer} */
 function landmarks(context, frame, theme, { plane, info, runs, focus }) {
   const { scale } = theme;
-  /** Writes beside a point, on the side away from where the paths run. */
-  /** @param {string} words @param {Pair} at @param {Pair} away */
-  const label = (words, [x, y], away) => {
-    const cramped = (/** @type {number} */ room) => room < (words.length * 6 + 18) * scale;
-    const toLeft = cramped(frame.right - x) || (away[0] > x && !cramped(x - frame.left));
-    const above = y > frame.bottom - 22 * scale || (away[1] > y && y > frame.top + 24 * scale);
-    /** @type {Pair} */
-    const at = [x + (toLeft ? -12 : 12) * scale, y + (above ? -16 : 16) * scale];
-    text(context, theme, words, at, {
-      align: toLeft ? "right" : "left",
-      colour: theme.ink,
-      halo: true,
-    });
-  };
-  /** @param {number} point */
-  const focusAt = (point) => {
-    const { params, loss } = focus.trajectory;
-    const k = Math.min(point, loss.length - 1);
-    return onLandscape(frame, plane, params[k], loss[k]);
-  };
+  // Whole paths, so that the words hold still in playback, and few points, so that it stays quick.
+  const paths = runs.map(({ trajectory: { params, loss } }) =>
+    evenlySpread(loss.length, OUTLINE_POINTS).map((k) =>
+      onLandscape(frame, plane, params[k], loss[k]),
+    ),
+  );
+  /** @param {string} words @param {Pair} at */
+  const write = (words, at) => label(context, frame, theme, words, at, { paths, gap: 11 });
   // Minima other than the one the slice passes through do not lie in it.
   const known = info.minima.length ? info.minima : info.optimum ? [info.optimum] : [];
   for (const { params, loss } of known.slice(0, plane.at ? 1 : 12)) {
@@ -132,7 +122,7 @@ function landmarks(context, frame, theme, { plane, info, runs, focus }) {
       theme.ink,
       1.25 * scale,
     );
-    if (lowest) label(info.optimum ? "optimum" : "lowest found", [x, y], focusAt(0));
+    if (lowest) write(info.optimum ? "optimum" : "lowest found", [x, y]);
   }
   for (const run of runs) {
     const start = onLandscape(frame, plane, run.trajectory.params[0], run.trajectory.loss[0]);
@@ -146,7 +136,7 @@ function landmarks(context, frame, theme, { plane, info, runs, focus }) {
       own ? inkOf(theme, run).colour : theme.ink,
       2 * scale,
     );
-    if (run === focus) label("start", start, focusAt(8));
+    if (run === focus) write("start", start);
   }
 }
 
@@ -160,5 +150,5 @@ export const landscapeChart = {
   },
   ground: [terrain, axes, profile, colourBar, samplePoints],
   trails: [paths],
-  marks: [landmarks, tangent, heads, logged, readout],
+  marks: [logged.path, landmarks, tangent, heads, logged.marks, readout],
 };

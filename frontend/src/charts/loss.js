@@ -1,11 +1,11 @@
 /** @import { Chart, ChartState, Layer, Pair } from "../types.js" */
 import { extent, max, median, min } from "d3-array";
 import { clockName } from "../format.js";
-import { padded } from "../geometry/plane.js";
+import { bestKnown, padded } from "../geometry/plane.js";
 import { extremesPerColumn, spread } from "../geometry/polyline.js";
 import { remembering } from "../geometry/remembering.js";
 import { drawAxes, frameOf } from "./axes.js";
-import { loggedLayer } from "./logged.js";
+import { loggedLayers } from "./logged.js";
 import { clipTo, inkOf, line, text } from "./pen.js";
 import { runLayers, strokeRun } from "./trails.js";
 
@@ -30,7 +30,7 @@ const curvesOf = ({ runs, logged }) =>
 export function lossMeasure(state) {
   const { info, lossScale } = state;
   const negative = curvesOf(state).some((run) => lossRange(run.trajectory.loss)[0] < 0);
-  const best = (info.optimum ?? info.minima[0])?.loss;
+  const best = bestKnown(info)?.loss;
   if (best != null && lossScale === "gap") {
     return { log: true, floor: best, title: "loss − lowest loss", negative };
   }
@@ -79,7 +79,7 @@ const { paths, heads, verticesOf } = runLayers(
   { dots: false, thin: (run, place) => extremesPerColumn(run.trajectory.loss, (k) => place(k)[0]) },
 );
 
-const logged = loggedLayer(
+const logged = loggedLayers(
   (frame, state) => {
     const height = lossToPixels(frame, state);
     return ({ step, loss }) => [frame.x(step), height(loss)];
@@ -154,7 +154,7 @@ function now(context, frame, theme, { time, endTime }) {
 export const lossChart = {
   frame(size, theme, state) {
     const longest = max(curvesOf(state), (run) => run.name.length) ?? 0;
-    const right = Math.min(42 + 6.8 * longest, (0.3 * size.width) / theme.scale);
+    const right = Math.min(46 + 7 * longest, (0.3 * size.width) / theme.scale);
     const window = { x: /** @type {Pair} */ ([0, state.endTime || 1]), y: lossDomain(state) };
     const frame = frameOf(size, theme, window, { right, logY: lossMeasure(state).log });
     // Another clock moves the curves even where it leaves the axis as it was.
@@ -162,5 +162,5 @@ export const lossChart = {
   },
   ground: [axes, future, names],
   trails: [paths],
-  marks: [now, heads, logged],
+  marks: [now, logged.path, heads, logged.marks],
 };

@@ -57,17 +57,26 @@ export function arrowhead(context, [x, y], angle, size, colour) {
 }
 
 /**
+ * The width of some text. It leaves the context set to that font.
+ * @param {Context} context @param {Theme} theme @param {string} words
+ * @param {{ size?: number, weight?: number }} style
+ */
+export function widthOf(context, theme, words, { size = 11, weight = 400 } = {}) {
+  context.font = `${weight} ${size * theme.scale}px ${theme.font}`;
+  return context.measureText(words).width;
+}
+
+/**
  * Text centred on its y. `room` cuts it short; `halo` keeps it readable over lines. Returns its width.
  * @param {Context} context @param {Theme} theme @param {string} words @param {Pair} at
  * @param {{ align?: CanvasTextAlign, colour?: string, size?: number, weight?: number,
  *   halo?: boolean, room?: number }} style
  */
 export function text(context, theme, words, [x, y], style = {}) {
-  const { align = "left", colour = theme.muted, size = 11, weight = 400, room = Infinity } = style;
-  context.font = `${weight} ${size * theme.scale}px ${theme.font}`;
+  const { align = "left", colour = theme.muted, room = Infinity } = style;
   context.textAlign = align;
   context.textBaseline = "middle";
-  const full = context.measureText(words).width;
+  const full = widthOf(context, theme, words, style);
   const kept = Math.max(0, Math.floor((words.length * room) / full) - 2);
   const fitted = full > room ? `${words.slice(0, kept)}…` : words;
   if (style.halo) {

@@ -8,7 +8,7 @@ import { clipTo, dot, text, trace } from "./pen.js";
 export const COLOUR_BAR_ROOM = 74;
 
 /** @param {Theme} theme @param {number} band */
-export const bandColour = (theme, band) =>
+const bandColour = (theme, band) =>
   piecewise(interpolateRgb, [theme.valley, theme.slope, theme.peak])(band / (BANDS - 1));
 
 /** @param {Context} context @param {Frame} frame @param {Theme} theme @param {Grid} grid */

@@ -1,4 +1,4 @@
-/** @import { Box, ChartState, Context, Frame, Layer, Pair, ShownRun, Theme } from "../types.js" */
+/** @import { ChartState, Context, Frame, Layer, Pair, ShownRun, Theme } from "../types.js" */
 /** @import { Vertex } from "../geometry/polyline.js" */
 // Runs as lines that grow with time, in whatever space a chart places their points.
 import { bisector } from "d3-array";
@@ -6,7 +6,8 @@ import { formatCount, formatNumber } from "../format.js";
 import { clipSegment, inside, polyline } from "../geometry/polyline.js";
 import { pointAt } from "../geometry/timeline.js";
 import { centreOf } from "./axes.js";
-import { arrowhead, clipTo, dot, inkOf, text } from "./pen.js";
+import { label } from "./labels.js";
+import { arrowhead, clipTo, dot, inkOf, text, widthOf } from "./pen.js";
 
 /** @typedef {(run: ShownRun, frame: Frame, state: ChartState) => (point: number) => Pair} Placer */
 
@@ -101,26 +102,17 @@ export function runLayers(placer, { dots = true, thin } = {}) {
 
 /**
  * An arrow on the frame's edge, pointing to where a run has gone.
- * @param {Context} context @param {Box} box @param {Theme} theme @param {Pair} head
- * @param {string} colour @param {string} name @param {number} row lines further in, for a second name
+ * @param {Context} context @param {Frame} frame @param {Theme} theme @param {Pair} head
+ * @param {string} colour @param {string} name
  */
-export function markOutside(context, box, theme, head, colour, name, row = 0) {
-  const level = head[0] >= box.left && head[0] <= box.right;
-  const from = /** @type {Pair} */ ([level ? head[0] : centreOf(box)[0], centreOf(box)[1]]);
-  const tip = clipSegment(box, from, head)?.[1];
+export function markOutside(context, frame, theme, head, colour, name) {
+  const level = head[0] >= frame.left && head[0] <= frame.right;
+  const from = /** @type {Pair} */ ([level ? head[0] : centreOf(frame)[0], centreOf(frame)[1]]);
+  const tip = clipSegment(frame, from, head)?.[1];
   if (!tip) return;
   const angle = Math.atan2(tip[1] - from[1], tip[0] - from[0]);
   arrowhead(context, tip, angle, 13 * theme.scale, colour);
-  if (!name) return;
-  const toLeft = tip[0] > centreOf(box)[0];
-  const inset = 16 * theme.scale;
-  const nearest = Math.max(box.top + 1.4 * inset, Math.min(box.bottom - 1.4 * inset, tip[1]));
-  const y = nearest + row * (nearest > centreOf(box)[1] ? -inset : inset);
-  text(context, theme, `${name} is off the chart`, [tip[0] + (toLeft ? -inset : inset), y], {
-    align: toLeft ? "right" : "left",
-    colour: theme.ink,
-    halo: true,
-  });
+  if (name) label(context, frame, theme, `${name} is off the chart`, tip);
 }
 
 /** The selected run's name, step and loss, above the plot. @type {Layer} */
@@ -141,10 +133,11 @@ export function headline(context, frame, theme, run, words) {
   const style = { colour: theme.ink, size: 12.5 };
   let x = left + 14 * scale;
   // On a narrow chart the dot's colour has to name the run. Past the plot is the colour bar's title.
-  const needed = 6.4 * words.length + Math.min(7.5 * run.name.length, 130);
-  if (needed * scale < frame.right - x) {
-    x += text(context, theme, run.name, [x, y], { ...style, weight: 600, room: 130 * scale });
-    x += 10 * scale;
+  const name = { ...style, weight: 600, room: 130 * scale };
+  const named = Math.min(widthOf(context, theme, run.name, name), name.room) + 10 * scale;
+  if (x + named + widthOf(context, theme, words, style) < frame.right) {
+    text(context, theme, run.name, [x, y], name);
+    x += named;
   }
   text(context, theme, words, [x, y], { ...style, room: frame.width - x - 6 });
 }

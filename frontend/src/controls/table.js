@@ -1,5 +1,4 @@
 /** @import { Table } from "../types.js" */
-import { range } from "d3-array";
 import { html } from "lit-html";
 import { formatNumber } from "../format.js";
 
@@ -16,8 +15,3 @@ export const dataTable = (label, { columns, rows }, digits = 5) => html`
       </tbody>
     </table>
   </div>`;
-
-/** At most `most` evenly spread positions below `count`, with both ends. */
-/** @param {number} count @param {number} most */
-export const evenlySpread = (count, most) =>
-  count <= most ? range(count) : range(most).map((k) => Math.round((k * (count - 1)) / (most - 1)));

@@ -4,10 +4,10 @@
 import { signal } from "@preact/signals-core";
 import { html, nothing } from "lit-html";
 import { post } from "../api/client.js";
+import { copy } from "../clipboard.js";
 import { fault, segments } from "../controls/fields.js";
 import { download } from "../download.js";
 import { shortened } from "../format.js";
-import { copy } from "../shell/share.js";
 import { scene } from "../state/scene.js";
 import { asCurl, asHttpx } from "./requests.js";
 

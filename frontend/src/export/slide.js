@@ -2,7 +2,7 @@
 // Charts laid out on a 16:9 slide, on any 2D context.
 import { sum } from "d3-array";
 import { drawLayers, SHEETS } from "../charts/chart.js";
-import { clipTo, inkOf, line, text } from "../charts/pen.js";
+import { clipTo, inkOf, line, text, widthOf } from "../charts/pen.js";
 
 /** In CSS pixels: small, so that text is large once the slide fills a screen. */
 export const SLIDE = { width: 960, height: 540 };
@@ -41,9 +41,7 @@ function keyRows({ views, state: { runs } }) {
 function drawKeyRow(context, theme, runs, y) {
   const around = KEY.sample + KEY.gap;
   const style = { colour: theme.ink, size: 12, room: SLIDE.width / runs.length - around };
-  // Drawing nothing sets the font to measure in.
-  text(context, theme, "", [0, 0], style);
-  const widths = runs.map(({ name }) => Math.min(style.room, context.measureText(name).width));
+  const widths = runs.map(({ name }) => Math.min(style.room, widthOf(context, theme, name, style)));
   let x = (SLIDE.width + KEY.gap - sum(widths) - around * runs.length) / 2;
   for (const [k, run] of runs.entries()) {
     const { colour, dashes } = inkOf(theme, run);

@@ -7,6 +7,19 @@ const SVG = "http://www.w3.org/2000/svg";
 const ANCHORS = { center: "middle", right: "end", end: "end" };
 const LONG_DECIMALS = /(\.\d\d)\d+(?![\de])/g;
 
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
+
+/** How far below a baseline the letters stand, which differs from font to font. */
+/** @param {string} font @param {CanvasTextBaseline} textBaseline */
+function baselineDrop(font, textBaseline) {
+  /** @param {CanvasTextBaseline} from */
+  const rise = (from) =>
+    Object.assign(ruler, { font, textBaseline: from }).measureText("x").actualBoundingBoxAscent;
+  return (rise("alphabetic") - rise(textBaseline)).toFixed(2);
+}
+
 /** Fills the gaps in svgcanvas that the charts run into. */
 class SvgContext extends Context {
   /** @param {CanvasFillRule} rule */
@@ -41,7 +54,7 @@ class SvgContext extends Context {
       x,
       y,
       // Slide editors ignore dominant-baseline, so the text is centred by hand.
-      dy: this.textBaseline === "middle" ? "0.32em" : 0,
+      dy: baselineDrop(this.font, this.textBaseline),
       fill: "none",
       "font-family": style.fontFamily,
       "font-size": style.fontSize,

@@ -21,9 +21,13 @@ export function planeOf({ info: { parameters }, reply: { slice }, axes }) {
   return { x, y: parameters.length > 1 ? y : null, at: slice?.at };
 }
 
+/** The optimum, or else the lowest minimum found. @param {ProblemInfo} info */
+export const bestKnown = ({ optimum, minima }) => optimum ?? minima.at(0);
+
 /** The two parameters with the furthest to go. @param {ProblemInfo} info @returns {Pair} */
-export function busiestPair({ start, optimum, minima }) {
-  const goal = (optimum ?? minima[0])?.params ?? start;
+export function busiestPair(info) {
+  const { start } = info;
+  const goal = bestKnown(info)?.params ?? start;
   const distance = (/** @type {number} */ k) => Math.abs((goal[k] ?? 0) - start[k]);
   const [first, second = 1] = [...start.keys()].sort((a, b) => distance(b) - distance(a));
   return [Math.min(first, second), Math.max(first, second)];

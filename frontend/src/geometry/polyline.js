@@ -1,5 +1,6 @@
 /** @import { Box, Pair } from "../types.js" */
 // Long paths, cut down to what a screen can show.
+import { range } from "d3-array";
 
 /** `point` is its position in the path; `length` is the distance drawn so far, for dashes. */
 /** @typedef {{ x: number, y: number, point: number, length: number, joined: boolean }} Vertex */
@@ -91,6 +92,11 @@ export function extremesPerColumn(values, column) {
   }
   return [...kept, values.length - 1];
 }
+
+/** At most `most` evenly spread positions below `count`, with both ends. */
+/** @param {number} count @param {number} most */
+export const evenlySpread = (count, most) =>
+  count <= most ? range(count) : range(most).map((k) => Math.round((k * (count - 1)) / (most - 1)));
 
 /** Pushes labels apart, in order, to at least `gap` and within two ends. */
 /** @param {number[]} wanted rising @param {number} gap @param {number} low @param {number} high */

@@ -3,7 +3,7 @@ import { html } from "lit-html";
 import { dialog } from "../controls/dialog.js";
 import { lesson, lessons, openLesson, picking } from "./state.js";
 
-export function openPicker() {
+function openPicker() {
   picking.value = true;
 }
 

@@ -3,11 +3,11 @@
 import { computed, signal } from "@preact/signals-core";
 import { get } from "../api/client.js";
 import { resource } from "../api/resource.js";
+import { valueAt, withValue } from "../paths.js";
 import { openDocument } from "../state/document.js";
 import { edit, experiment } from "../state/experiment.js";
 import { warn } from "../state/notice.js";
 import { view, viewSetting } from "../state/view.js";
-import { valueAt, withValue } from "./paths.js";
 
 /** @typedef {Schemas["Lesson"]} Lesson */
 
@@ -57,7 +57,7 @@ export function move(changes) {
 }
 
 /** @param {Lesson["move"]} move */
-export const pathsOf = (move) =>
+const pathsOf = (move) =>
   move.type === "dial" ? [move.field] : Object.keys(move.options[0].changes);
 
 /** Whether all that the lesson set is as it was, the move aside. @param {Lesson} open */

@@ -1,6 +1,6 @@
 /** @import { Dataset, ProblemInfo, ProblemSpec } from "../types.js" */
 /** @import { Columns } from "./preview.js" */
-// Bringing a table: by drop, paste or file chooser, then a preview, then a problem.
+// Bringing a table: a file, then a preview, then a problem.
 import { signal } from "@preact/signals-core";
 import { html, nothing } from "lit-html";
 import { get, post } from "../api/client.js";
@@ -9,7 +9,6 @@ import { chooseFile, dialog } from "../controls/dialog.js";
 import { fault } from "../controls/fields.js";
 import { icon } from "../controls/icons.js";
 import { formatNumber } from "../format.js";
-import { openExperimentFile } from "../shell/share.js";
 import { catalog } from "../state/catalog.js";
 import { checking, chooseProblem } from "../state/experiment.js";
 import { scene } from "../state/scene.js";
@@ -64,7 +63,7 @@ export async function reopenUpload(problem) {
 }
 
 /** @param {File} file @param {Record<string, string>} overrides */
-async function send(file, overrides = {}) {
+export async function sendTable(file, overrides = {}) {
   sending.abort();
   sending = new AbortController();
   const { signal: abort } = sending;
@@ -119,7 +118,7 @@ async function descend({ id }, { features, target, logistic }) {
 
 /** @param {Upload} state */
 function content({ file, overrides = {}, sent, error, dataset, columns }) {
-  const browse = () => chooseFile("", send);
+  const browse = () => chooseFile("", sendTable);
   if (!file && !dataset) {
     return html`<div class="drop">
         ${icon("upload")}
@@ -129,7 +128,7 @@ function content({ file, overrides = {}, sent, error, dataset, columns }) {
       </div>${fault(error)}`;
   }
   /** @param {string} name @param {string} value */
-  const override = (name, value) => file && send(file, { ...overrides, [name]: value });
+  const override = (name, value) => file && sendTable(file, { ...overrides, [name]: value });
   const stage = sent === 1 ? "Reading the table" : "Uploading";
   return html`<div class="upload">
     <div class="row"><b>${file?.name ?? "Uploaded table"}</b>
@@ -152,26 +151,3 @@ function content({ file, overrides = {}, sent, error, dataset, columns }) {
 }
 
 export const uploadDialog = () => dialog("Your data", upload.value && content(upload.value), close);
-
-/** Takes tables and saved experiments dropped or pasted anywhere on the page. */
-export function acceptFiles() {
-  /** @param {File} file */
-  const take = (file) => (file.name.endsWith(".json") ? openExperimentFile(file) : send(file));
-  addEventListener("dragover", (event) => {
-    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
-  });
-  addEventListener("drop", (event) => {
-    const file = event.dataTransfer?.files[0];
-    if (!file || event.defaultPrevented) return;
-    event.preventDefault();
-    take(file);
-  });
-  addEventListener("paste", ({ target, clipboardData, defaultPrevented }) => {
-    if (defaultPrevented) return;
-    if (target instanceof Element && target.matches("input[type=text], textarea")) return;
-    // A spreadsheet copies a picture of its cells too, so text comes first.
-    const cells = clipboardData?.getData("text/plain") ?? "";
-    if (cells.trim().includes("\n")) send(new File([cells], "Pasted cells"));
-    else if (clipboardData?.files[0]) take(clipboardData.files[0]);
-  });
-}

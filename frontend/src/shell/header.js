@@ -32,9 +32,9 @@ export const header = () => html`
     <span class="spacer"></span>
     ${menu("share", "Share", SHARE_ITEMS)}
     ${exportMenu()}
-    <a class="quiet" href="docs">API</a>
   </nav>
-  <div class="appearance">
+  <div class="corner">
+    <a class="quiet" href="docs">API</a>
     ${iconButton("projector", "Projector mode", toggleProjector, { pressed: projector.value })}
     ${iconButton("moon", "Dark theme", toggleDark, { pressed: dark.value })}
   </div>`;

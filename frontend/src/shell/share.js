@@ -1,22 +1,12 @@
 /** @import { MenuItem } from "../controls/menu.js" */
+import { copy } from "../clipboard.js";
 import { chooseFile } from "../controls/dialog.js";
 import { download } from "../download.js";
 import { currentDocument, openDocument } from "../state/document.js";
 import { toFragment } from "../state/link.js";
 import { fitsInLink } from "../state/long-logs.js";
-import { inform, warn } from "../state/notice.js";
+import { warn } from "../state/notice.js";
 import { view } from "../state/view.js";
-
-/** @param {string} text @param {string} what such as "Link" */
-export async function copy(text, what) {
-  try {
-    await navigator.clipboard.writeText(text);
-    inform(`${what} copied.`);
-  } catch {
-    // A page served to a class over plain HTTP has no clipboard.
-    prompt(`${what} to copy:`, text);
-  }
-}
 
 /** @param {string} query */
 const address = async (query = "") =>

@@ -29,6 +29,8 @@ export function transport() {
   /** @param {number} moment */
   const written = (moment) => (whole ? formatCount(Math.floor(moment)) : formatNumber(moment, 3));
   const [now, end] = [written(time.value), written(endTime.value)];
+  // Room for the widest reading, so that the slider holds still.
+  const digits = 2 * Math.max(end.length, whole ? 0 : 5) + 3;
   const label = playing.value ? "Pause" : "Play";
   return html`
     <button class="primary round" aria-label=${label} title="${label} (space)" @click=${togglePlay}>
@@ -42,6 +44,6 @@ export function transport() {
         min="0" max=${endTime.value} step=${whole ? 1 : "any"} .value=${live(String(time.value))}
         @input=${(/** @type {Event} */ event) => seek(Number(inputOf(event).value))}>
     </div>
-    <span id="clock" .style=${`min-width:${clock.length + 2 * Math.max(end.length, whole ? 0 : 5) + 3}ch`}>${clock} <b>${now}</b> / ${end}</span>
+    <span id="clock" .style=${`--letters:${clock.length};--digits:${digits}`}><span>${clock}</span> <b>${now}</b> / ${end}</span>
     ${select("Speed", SPEED_OPTIONS, speed.value, setSpeed)}`;
 }

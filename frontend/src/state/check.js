@@ -3,7 +3,7 @@
 import { computed } from "@preact/signals-core";
 import { post } from "../api/client.js";
 import { resource } from "../api/resource.js";
-import { boundsHolding, busiestPair } from "../geometry/plane.js";
+import { bestKnown, boundsHolding, busiestPair } from "../geometry/plane.js";
 import { askedFor } from "./embedding.js";
 import { checking, freeStyle } from "./experiment.js";
 import { scene, selectedRun } from "./scene.js";
@@ -82,7 +82,7 @@ export const comparison = computed(() => {
     trajectory: seen,
     firstWrong: mismatch && step !== null ? { step, ...drawable(mismatch.seen, parameters) } : null,
   };
-  const at = (info.optimum ?? info.minima[0])?.params ?? expected.params[0];
+  const at = bestKnown(info)?.params ?? expected.params[0];
   const staged = /** @type {Scene} */ ({
     experiment: { ...scene.value.experiment, problem },
     info: { ...info, bounds: boundsHolding(info.bounds, expected.params[0], seen.params) },

@@ -2,12 +2,13 @@
 // Final losses differ in their last digits, so they are compared by how far above the lowest they are.
 import { extent } from "d3-array";
 import { formatNumber } from "../format.js";
+import { bestKnown } from "../geometry/plane.js";
 
 // Below this share of the losses themselves, a gap is rounding error.
 const RESOLUTION = 1e-12;
 
 /** @param {ProblemInfo} info */
-export const lowestKnown = (info) => (info.optimum ?? info.minima[0])?.loss ?? undefined;
+export const lowestKnown = (info) => bestKnown(info)?.loss ?? undefined;
 
 /**
  * A range for a log scale, and the place of a loss within it. Where the loss falls for ever, gaps

@@ -2,7 +2,7 @@
 // What the studies' charts share: a legend under the plot, and the page's layers on other data.
 import { sum } from "d3-array";
 import { landscapeChart, tangent } from "../charts/landscape.js";
-import { line, text } from "../charts/pen.js";
+import { line, text, widthOf } from "../charts/pen.js";
 
 const LEGEND = { height: 22, sample: 18, gap: 14 };
 
@@ -45,10 +45,8 @@ export const withLegendRoom = (frame) => (size, theme, state) => ({
 
 /** @param {Context} context @param {{ width: number, height: number }} size @param {Theme} theme @param {Key[]} keys */
 export function drawLegend(context, { width, height }, theme, keys) {
-  // Drawing nothing sets the font to measure in.
-  text(context, theme, "", [0, 0]);
   const around = (LEGEND.sample + 5 + LEGEND.gap) * theme.scale;
-  const widths = keys.map(({ label }) => context.measureText(label).width + around);
+  const widths = keys.map(({ label }) => widthOf(context, theme, label) + around);
   const shrink = Math.min(1, (width - 10) / sum(widths));
   const scale = theme.scale * shrink;
   const y = height - (LEGEND.height * theme.scale) / 2;

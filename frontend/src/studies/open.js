@@ -91,6 +91,7 @@ function enter(id) {
   batch(() => {
     // By its end a run has all but stopped, so the first step is the one worth a look.
     if (id === "step" && cursor.value === Infinity) seek(0);
+    else if (id !== "step" && isOpen("step") && cursor.value === 0) seek(Infinity);
     setView({ main: id });
   });
 }

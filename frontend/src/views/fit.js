@@ -1,8 +1,8 @@
 /** @import { View } from "../types.js" */
 import { fitChart, paramsNow } from "../charts/fit.js";
-import { evenlySpread } from "../controls/table.js";
 import { counted } from "../format.js";
 import { equation, predictor, sigmoid } from "../geometry/model.js";
+import { evenlySpread } from "../geometry/polyline.js";
 import { attachPointEditing, pointCaption, pointTools } from "./points.js";
 
 /** @type {View} */

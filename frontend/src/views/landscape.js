@@ -4,10 +4,9 @@ import { html, nothing } from "lit-html";
 import { landscapeChart, onLandscape } from "../charts/landscape.js";
 import { inputOf, segments, select, toggle } from "../controls/fields.js";
 import { iconButton } from "../controls/icons.js";
-import { evenlySpread } from "../controls/table.js";
 import { formatCount, formatNumber, formatPoint } from "../format.js";
 import { movedTo } from "../geometry/plane.js";
-import { inside } from "../geometry/polyline.js";
+import { evenlySpread, inside } from "../geometry/polyline.js";
 import { interpolate } from "../geometry/relief.js";
 import { shown } from "../state/chart-state.js";
 import { staged } from "../state/check.js";
@@ -155,6 +154,14 @@ export function gridTable({ grid, plane }) {
   };
 }
 
+/** Pans and zooms the landscape's window. @param {HTMLElement} element @param {() => Frame} frame */
+export function attachWindow(element, frame) {
+  onPanAndZoom(element, (movement) => {
+    const window = movedWindow(frame(), shown().window, movement);
+    if (isWindow(window)) setView({ window });
+  });
+}
+
 /** @type {View} */
 export const landscapeView = {
   id: "landscape",
@@ -166,10 +173,7 @@ export const landscapeView = {
   caption: () => html`${terrainCaption()}${meshCaption()}`,
   overlay: (frame) => html`${startHandle(frame)}${tooltip(frame)}`,
   attach(element, frame) {
-    onPanAndZoom(element, (movement) => {
-      const window = movedWindow(frame(), shown().window, movement);
-      if (isWindow(window)) setView({ window });
-    });
+    attachWindow(element, frame);
     element.addEventListener("dblclick", () => setView({ window: null }));
     element.addEventListener("pointermove", (event) => {
       hover.value = event.buttons ? null : pointerIn(element, event);

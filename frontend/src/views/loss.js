@@ -2,8 +2,9 @@
 import { html, nothing } from "lit-html";
 import { lossChart, lossMeasure } from "../charts/loss.js";
 import { segments } from "../controls/fields.js";
-import { evenlySpread } from "../controls/table.js";
 import { clockName, counted, formatNumber } from "../format.js";
+import { bestKnown } from "../geometry/plane.js";
+import { evenlySpread } from "../geometry/polyline.js";
 import { shown } from "../state/chart-state.js";
 import { seek, setClock } from "../state/cursor.js";
 import { setView } from "../state/view.js";
@@ -26,7 +27,7 @@ const CLOCKS = [
 export function lossTools(withRows = false) {
   const { info, lossScale, clock, logged } = shown();
   const { log, negative } = lossMeasure(shown());
-  const possible = { linear: true, log: !negative, gap: info.optimum || info.minima.length };
+  const possible = { linear: true, log: !negative, gap: bestKnown(info) };
   const scales = SCALES.filter(([scale]) => possible[scale]);
   const inUse = possible[lossScale] ? lossScale : log ? "log" : "linear";
   const clocks = withRows || clock === "rows_seen" ? CLOCKS : CLOCKS.slice(0, 2);

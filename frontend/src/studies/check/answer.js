@@ -44,7 +44,7 @@ function firstWrongStep({ mismatch, first_wrong_step: step, parameters, reading 
       );
       const [right, yours] = written(pair, wrong.includes(name));
       return html`<tr><td>${name}</td><td>${right}</td>
-        <td>${wrong.includes(name) ? html`<b class="fault">≠ ${yours}</b>` : yours}</td></tr>`;
+        <td>${wrong.includes(name) ? html`<b class="fault">wrong: ${yours}</b>` : yours}</td></tr>`;
     });
   return html`<div class="row">
       <h4>First wrong step: ${formatCount(step)}</h4>
@@ -81,7 +81,8 @@ function rightRun({ matches, diagnosis: { verdict, message, fix, fix_label: labe
 function howRead({ reading: { message, skipped_lines: skipped }, meant }) {
   const other = [meant.loss && "the other loss", meant.standardize && "standardized features"];
   const conventions = other.filter(Boolean).join(" and ");
-  return html`<p class="note"><b>How it was read.</b> ${message}
+  return html`<h4>How the log was read</h4>
+    <p class="note">${message}
     ${skipped ? `${counted(skipped, "other line")} with numbers ${skipped > 1 ? "were" : "was"} skipped.` : ""}
     ${conventions && `The right run and its pictures use ${conventions}, as your loop does.`}</p>`;
 }

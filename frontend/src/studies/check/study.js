@@ -3,8 +3,8 @@
 // "Check my run": the report, and the log's path beside the right one.
 import { computed } from "@preact/signals-core";
 import { html, nothing } from "lit-html";
-import { evenlySpread } from "../../controls/table.js";
 import { formatCount, formatNumber, formatPoint } from "../../format.js";
+import { evenlySpread } from "../../geometry/polyline.js";
 import { shown } from "../../state/chart-state.js";
 import { check } from "../../state/check.js";
 import { landscapeView, terrainCaption, windowReset } from "../../views/landscape.js";

@@ -1,8 +1,8 @@
 /** @import { Scene, Table } from "../../types.js" */
 // The whole run as a table, for the clipboard: the card itself holds only a window of steps.
 import { post } from "../../api/client.js";
+import { copy } from "../../clipboard.js";
 import { counted, formatCount } from "../../format.js";
-import { copy } from "../../shell/share.js";
 import { warn } from "../../state/notice.js";
 import { scene, selectedRun } from "../../state/scene.js";
 import { stepTable } from "./table.js";

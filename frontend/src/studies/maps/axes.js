@@ -1,6 +1,7 @@
 /** @import { Catalog, Control, Pair, ProblemInfo, Run } from "../../types.js" */
 /** @import { MapAxis } from "../types.js" */
-// The settings that a map can vary, their ranges, and their places in a spec.
+// The settings that a map can vary, and their ranges.
+import { valueAt } from "../../paths.js";
 
 /** @typedef {import("../../types.js").OptimizerSpec & Record<string, any>} Spec */
 
@@ -9,19 +10,6 @@ const RATE_SPAN = [1 / 300, 6];
 const LONGEST = { steps: 1000, epochs: 100 };
 const FARTHEST = 1e30;
 const SHORT_OF_LIMIT = 1e-4;
-
-/** A field is a dotted path, such as lr or start.0. @param {Spec} spec @param {string} field */
-export function valueIn(spec, field) {
-  const [name, part] = field.split(".");
-  return /** @type {number | undefined} */ (part ? spec[name]?.[part] : spec[name]);
-}
-
-/** @param {Spec} spec @param {string} field @param {number | undefined} value @returns {Spec} */
-export function withValue(spec, field, value) {
-  const [name, part] = field.split(".");
-  const whole = part && Object.assign(structuredClone(spec[name]), { [part]: value });
-  return { ...spec, [name]: part ? whole : value };
-}
 
 /** @param {string} field @param {Control} control @param {Partial<MapAxis>} changes @returns {MapAxis} */
 function axisOf(field, { title, integer, slider, range }, changes = {}) {
@@ -71,7 +59,7 @@ export function axesOf(
       limits: /** @type {Pair} */ ([-FARTHEST, FARTHEST]),
     })),
   ];
-  return axes.map((axis) => holding(axis, valueIn(spec, axis.field)));
+  return axes.map((axis) => holding(axis, valueAt(spec, axis.field)));
 }
 
 /** @param {MapAxis} axis @param {number | undefined} value @returns {MapAxis} */

@@ -5,11 +5,9 @@ import { computed } from "@preact/signals-core";
 import { html, nothing } from "lit-html";
 import { counted, formatNumber } from "../../format.js";
 import { theme } from "../../state/appearance.js";
-import { shown } from "../../state/chart-state.js";
 import { landscapeWindow, plane } from "../../state/terrain.js";
-import { isWindow, setView } from "../../state/view.js";
-import { movedWindow, onPanAndZoom } from "../../views/gestures.js";
-import { windowReset } from "../../views/landscape.js";
+import { setView } from "../../state/view.js";
+import { attachWindow, windowReset } from "../../views/landscape.js";
 import { basinColour, basinsChart, basinsOf } from "./basins-chart.js";
 import { cellTable, shareOf } from "./cells.js";
 import { landscapeWithPreview, lossWithPreview } from "./painting.js";
@@ -107,10 +105,7 @@ const basinsView = {
       : html`${pointer.tooltip(frame, cellLines)}${work.status()}`,
   attach(element, frame) {
     pointer.attach(element, frame);
-    onPanAndZoom(element, (movement) => {
-      const window = movedWindow(frame(), shown().window, movement);
-      if (isWindow(window)) setView({ window });
-    });
+    attachWindow(element, frame);
   },
 };
 

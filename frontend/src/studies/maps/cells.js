@@ -2,10 +2,11 @@
 /** @import { Cell, Sweep } from "../types.js" */
 /** @import { Spec } from "./axes.js" */
 // A sweep's cells: where they lie on a chart, and the run that each stands for.
+
 import { bisectCenter, mean, pairs } from "d3-array";
-import { evenlySpread } from "../../controls/table.js";
 import { formatNumber } from "../../format.js";
-import { withValue } from "./axes.js";
+import { evenlySpread } from "../../geometry/polyline.js";
+import { withValue } from "../../paths.js";
 
 /** Whole pixels, halfway between neighbouring values. @param {number[]} values @param {Scale} scale */
 function edgesOf(values, scale) {

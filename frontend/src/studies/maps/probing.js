@@ -3,18 +3,19 @@
 /** @import { Cell, Sweep } from "../types.js" */
 /** @import { Spec } from "./axes.js" */
 // Pointing at a cell, by mouse, finger or keys: its path is previewed, and it can become a run.
+
 import { computed, signal } from "@preact/signals-core";
 import { html, nothing } from "lit-html";
 import { post } from "../../api/client.js";
 import { resource } from "../../api/resource.js";
 import { centreOf } from "../../charts/axes.js";
 import { inside } from "../../geometry/polyline.js";
+import { valueAt } from "../../paths.js";
 import { catalog } from "../../state/catalog.js";
 import { addRun, canAddRun, experiment } from "../../state/experiment.js";
 import { inform } from "../../state/notice.js";
 import { selectedRun } from "../../state/scene.js";
 import { arrowOf, pointerIn } from "../../views/gestures.js";
-import { valueIn } from "./axes.js";
 import { cellNear, layoutOf, neighbour, specOf } from "./cells.js";
 
 const PREVIEW_POINTS = 2000;
@@ -56,7 +57,7 @@ export function probing(sweep, onAdd) {
     const arrow = !event.shiftKey && arrowOf(event);
     if (arrow) {
       const [x = 0, y = 0] = [cells.request.x, cells.request.y].map(
-        (axis) => (axis && valueIn(selectedRun.value.spec, axis.field)) ?? undefined,
+        (axis) => (axis && valueAt(selectedRun.value.spec, axis.field)) ?? undefined,
       );
       const from = probe.value ?? cellNear(cells, [x, y]);
       const [i, j] = neighbour(cells, from, [arrow[0], -arrow[1]]);

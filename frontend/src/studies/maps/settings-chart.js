@@ -2,6 +2,7 @@
 /** @import { MapAxis, Sweep } from "../types.js" */
 /** @import { Spec } from "./axes.js" */
 // A map over two settings: cells by how well they did, theory's limit, and the runs' own places.
+
 import { extent, range } from "d3-array";
 import { interpolateRgbBasis } from "d3-interpolate";
 import { scaleLog } from "d3-scale";
@@ -12,9 +13,9 @@ import { backToFront, headline } from "../../charts/trails.js";
 import { formatNumber } from "../../format.js";
 import { inside, polyline } from "../../geometry/polyline.js";
 import { remembering } from "../../geometry/remembering.js";
+import { valueAt, withValue } from "../../paths.js";
 import { bestToWorst, gapsOf } from "../gaps.js";
 import { drawLegend, lineKey, withLegendRoom } from "../layers.js";
-import { valueIn, withValue } from "./axes.js";
 import { reached } from "./cells.js";
 import { cellKey, paintCells, probeOutline, strokeHaloed } from "./painting.js";
 
@@ -118,7 +119,7 @@ function ownPlaces(context, frame, theme, state) {
   for (const run of axes.length ? backToFront(state) : []) {
     const [x = NaN, y = NaN] = axes.map(
       ({ field }) =>
-        valueIn(run.spec, field) ?? (field === "batch_size" ? state.info.rows : undefined),
+        valueAt(run.spec, field) ?? (field === "batch_size" ? state.info.rows : undefined),
     );
     /** @type {Pair} */
     const at = [frame.x(x), frame.y(y)];

@@ -2,11 +2,13 @@
 /** @import { Sweep } from "../types.js" */
 /** @import { Spec } from "./axes.js" */
 // A sweep of the selected run that follows the state, coarse first and then fine.
+
 import { post } from "../../api/client.js";
+import { withValue } from "../../paths.js";
 import { scene, selectedRun } from "../../state/scene.js";
 import { isOpen } from "../open.js";
 import { longWork } from "../work.js";
-import { sweepAxis, withValue } from "./axes.js";
+import { sweepAxis } from "./axes.js";
 
 /** Cells along each side, pass by pass. */
 const PASSES = { quick: [32, 128], costly: [8, 24, 64], line: [64, 512] };
