@@ -5,16 +5,18 @@ import re
 import shlex
 import subprocess
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from steepest.settings import Limits, Settings
+from steepest.specs.checks import Code
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLES = [
     shlex.split(block)
-    for name in ("README.md", "docs/api.md")
+    for name in ("README.md", "docs/api.md", "docs/checking.md")
     for block in re.findall(r"```sh\n(curl .*?)```", PAGES[ROOT / name], re.DOTALL)
 ]
 
@@ -48,3 +50,8 @@ def test_links_and_pictures_exist():
     for path, text in PAGES.items():
         for target in re.findall(r"\]\((?!http)([^)#]+)", text):
             assert (path.parent / target).exists(), f"{path.name}: {target}"
+
+
+def test_every_cause_of_a_wrong_log_is_documented():
+    for code in get_args(Code):
+        assert f"| `{code}` |" in PAGES[ROOT / "docs/checking.md"]

@@ -126,6 +126,13 @@ def test_a_log_that_nothing_explains_says_so(check):
     assert "No known cause" in reply["message"]
 
 
+def test_a_loss_that_never_moves_is_not_excused_by_standardizing(check):
+    meant = Homework((1000, 2000, 3000, 4000), lr=1e-8)
+    reply = check({"loss": [41.0] * 8}, meant)
+    assert reply["matches"] is None
+    assert "never change" in reply["message"]
+
+
 def test_a_log_of_the_start_alone_cannot_decide(check):
     reply = check("iter=0, loss=41.0, w=[0. 0.]")
     assert (reply["matches"], reply["first_wrong_step"]) == (None, None)

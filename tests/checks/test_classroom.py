@@ -3,10 +3,11 @@
 from checks.classroom import differs, random_case, reproduces, spoil
 
 SEEDS = range(200)
+DIVERGING_IN_FLOAT32 = [10511, 11790, 11952]
 
 
 def test_no_right_full_batch_log_is_accused(post):
-    for seed in SEEDS:
+    for seed in [*SEEDS, *DIVERGING_IN_FLOAT32]:
         _, homework, printing, request = random_case(seed)
         assert post("checks", **request, log=printing.log(homework))["matches"] is True, seed
 

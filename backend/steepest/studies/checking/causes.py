@@ -57,15 +57,15 @@ def of_the_loop(
         if found and found.complete and found.sharp:
             named[code] = Cause(code, message, found), found
     if named:  # with a free rate and a free reading, almost any curve can be met by chance
-        plainest = min((found for _, found in named.values()), key=lambda f: f.style.oddities)
+        plainest = min((found for _, found in named.values()), key=lambda found: found.doubts)
         frame, styles = frame._replace(readings=[plainest.reading]), [plainest.style]
     if found := fit_rate(variant.loop, frame, intent.job, styles):
         named["other_rate"] = rate_cause(variant.loop.rate, found.loop.rate, found), found
-    fewest = min((found.style.oddities for _, found in named.values()), default=0)
+    fewest = min((found.doubts for _, found in named.values()), default=0)
     return [
         cause._replace(message=cause.message + _provisos(found))
         for cause, found in named.values()
-        if found.style.oddities == fewest
+        if found.doubts == fewest
     ]
 
 
@@ -130,7 +130,7 @@ def of_the_nans(intent: Intent) -> Iterator[Cause]:
             and _calm_until(intent, reading, int(after.argmax()))
         ):
             message = (
-                f"After the {batches:,} batches of {run.batch_size:,} that make a pass, the loop "
+                f"After a full pass in batches of {run.batch_size:,}, the loop "
                 "draws one more, which is empty, and the mean of nothing is NaN. "
                 "Step through range(0, n, batch_size)."
             )

@@ -24,6 +24,7 @@ Doubt = Literal[
     "stride",
     "unknown_start",
     "whole",
+    "still",
     "clipped",
     "unfinished",
 ]
@@ -72,6 +73,8 @@ def _acquit(
 ) -> Outcome:
     if not found.reading.steps[: found.compared].any():
         return Outcome(None, variant, found, doubt="no_updates")
+    if found.reading.log.still and "standardize" in variant.changes and not intent.standardized:
+        return Outcome(None, variant, found, doubt="still")
     frame = found.frame
     if intent.rows_known and (whole := causes.of_whole_numbers(intent, variant, found)):
         return (

@@ -37,6 +37,12 @@ class Log(NamedTuple):
         return bool(self.printed[0])
 
     @property
+    def still(self) -> bool:
+        """Whether it prints the same numbers again and again."""
+        seen = self.values[:, self.printed]
+        return len(seen) > 1 and bool((seen == seen[0]).all())
+
+    @property
     def broken(self) -> Flags:
         """The points that hold a NaN or an infinity."""
         return np.asarray(~np.isfinite(self.values[:, self.printed]).all(axis=1))

@@ -55,7 +55,11 @@ class Fit(NamedTuple):
     compared: int  # the points that the loop could be followed to
     expected: Floats  # at the first wrong point: the loss as printed, and the parameters
     wrong: Flags  # which of those differ
-    sharp: bool = True  # whether rounding left the first move clear enough to mean something
+    sharp: float = 1.0  # the share of columns in which rounding leaves the first move clear
+
+    @property
+    def doubts(self) -> int:
+        return self.style.oddities + (self.sharp < 1)
 
     @property
     def complete(self) -> bool:
@@ -204,7 +208,7 @@ def _compare(
     _, style, expected[:, 0], right[:, 0] = best
     agreed = _leading(right)
     where = min(agreed, cut - 1)
-    sharp = _is_sharp(path, reading, at)
+    sharp = _sharpness(path, reading, at)
     return Fit(loop, frame, reading, style, agreed, count, expected[where], ~right[where], sharp)
 
 
@@ -224,9 +228,9 @@ def _printed_loss(loop: Loop, path: Forecast, at: Integers, style: Style) -> tup
     return value, slack
 
 
-def _is_sharp(path: Forecast, reading: Reading, at: Integers) -> bool:
+def _sharpness(path: Forecast, reading: Reading, at: Integers) -> float:
     """Where rounding could take a loop anywhere, it "reproduces" any log, and explains none."""
     log, point = reading.log, int((reading.steps[: len(at)] > 0).argmax())
     seen, slack = log.values[point], path.slack[at[point]]
     allowed = 0.2 * np.abs(seen - path.values[0]) + log.margins[point] + 4 * path.slack[0]
-    return bool((~(slack > allowed) | ~np.isfinite(path.values[at[point]]))[log.printed].any())
+    return float((~(slack > allowed) | ~np.isfinite(path.values[at[point]]))[log.printed].mean())

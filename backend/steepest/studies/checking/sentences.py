@@ -35,6 +35,10 @@ _DOUBTS: dict[Doubt, str] = {
         "The log cannot decide: its whole numbers fit a right loop that prints no decimals, and "
         "one that keeps none. Print some decimals."
     ),
+    "still": (
+        "The log cannot decide: its numbers never change, which fits a loop that never moves, and "
+        "a right one on standardized features. Print more digits, and say if you standardize."
+    ),
     "clipped": (
         "The log cannot decide: its losses differ, but so would those of a right loop that clips "
         "its sigmoid. Print the parameters too."
@@ -80,10 +84,9 @@ def _acquittal(outcome: Outcome, diagnosis: Json) -> str:
         parts.append("Each step is the step of some row.")
     if len(outcome.causes) > 1:
         parts.append("The log cannot decide between the other loss and a slip with the same path.")
-    seen = log.values[:, log.printed]
     if not found.reading.shows_an_update:
         parts.append("No update in the log is finite, so print the first few steps to be sure.")
-    elif len(seen) > 1 and (seen == seen[0]).all():
+    elif log.still:
         parts.append("The numbers never change, so print more digits or earlier steps to be sure.")
     return " ".join(parts)
 
@@ -133,6 +136,7 @@ def how_read(intent: Intent, outcome: Outcome) -> str:
         "The loss is a root mean square.": style.root,
         "The loss leaves out the penalty.": not (style.penalized or style.root),
         "The loss is not checked, since it may be a batch's.": style.unchecked and log.has_loss,
+        "The loss is not checked where the sigmoid saturates, as it may be clipped.": style.clips,
         f"The rate that fits is {wording.figure(found.loop.rate, 6)}.": fitted,
         f"The rows run out after {found.compared:,} points.": cut_short,
         f"The count starts again at line {again:,}, and the rest is not read.": again,

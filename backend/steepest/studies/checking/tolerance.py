@@ -80,6 +80,8 @@ def forecast(loop: Loop, start: Start, kept: Integers, job: Job) -> Forecast:
             slack += np.abs(shift)
         for lane in lanes:  # both ways along each axis, so this is 1.2 times their mean
             blurred += 0.6 * np.abs(lane - values)
+        # Each step also leaks a little of the parameter that is running away into the others.
+        slack[:, 1:] += (ROUNDING * kept * np.maximum(sizes.max(axis=1) - held.max(), 0))[:, None]
     slack[:, 1:] += 2 * ROUNDING * np.maximum.accumulate(sizes.max(axis=1))[:, None]
     loss = np.abs(values[:, 0])
     noise = ROUNDING * (reach + sizes @ stiffness)
