@@ -75,6 +75,14 @@ def test_the_tolerance_follows_the_digits(check):
     assert check(nearly.log(".6f"))["codes"] == {"other_rate"}
 
 
+@pytest.mark.parametrize("convention", [lambda j: j / 2, lambda j: 4 * j, np.sqrt])
+def test_the_right_loss_is_given_as_the_log_prints_it(check, convention):
+    params, losses = RIGHT.run()
+    reply = check(FORMS["numpy"](params, convention(losses)))
+    assert reply["matches"] is True
+    np.testing.assert_allclose(reply["expected"]["loss"], convention(losses))
+
+
 def test_float32_is_right_at_any_number_of_digits(check):
     assert check(Homework(dtype=np.float32, steps=2000).log(".17g", 20))["matches"] is True
 

@@ -365,3 +365,11 @@ def test_fixes_elsewhere_do_better(api, explain):
             outcomes.append(bool(fixed) and fixed["final"]["loss"] < result["final"]["loss"])
     print(f"{sum(outcomes)} of {len(outcomes)} troubled runs got a fix that did better")
     assert sum(outcomes) >= 285
+
+
+@pytest.mark.parametrize(
+    ("name", "type"), [("beale", "rmsprop"), ("goldstein_price", "lion"), ("ackley", "adagrad")]
+)
+def test_a_fix_for_a_restless_rule_does_better(explain, name, type):
+    result, _, fixed = explain(surface(name), type=type)
+    assert fixed["final"]["loss"] < result["final"]["loss"]

@@ -277,3 +277,8 @@ def test_a_curve_in_raw_units_gets_a_start_and_window_to_suit(post, run, sign):
     assert np.ptp(about["bounds"][1]) < 0.1
     losses = run({"type": "adam"}, problem=problem)["trajectory"]["loss"]
     assert losses[-1] < 0.9 * losses[0] < 1000
+
+
+@pytest.mark.parametrize(("text", "count"), [("log(x) + x^2", 0), ("sqrt(abs(x)) + x^2", 1)])
+def test_a_pole_is_not_a_minimum_but_a_cusp_is(post, text, count):
+    assert len(post("problem", problem=formula(text))["minima"]) == count

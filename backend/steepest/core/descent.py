@@ -99,7 +99,7 @@ def on_all_cores(work: Callable[[T], U], items: Sequence[T], seconds: float) -> 
 
 def _most_lanes(objective: Objective) -> int:
     """Enough to fill the vector units, and few enough for the cache and for a prompt stop."""
-    fitting = 144 if len(objective.penalty) <= 8 else 32
+    fitting = 192 if len(objective.penalty) <= 8 else 32
     return max(1, min(fitting, int(0.1 / loss_seconds(objective, True))))
 
 

@@ -80,14 +80,15 @@ def polish(objective: Objective, points: Floats, job: Job) -> list[Minimum]:
     lowest = losses[best]
     sides = np.concatenate([directions, -directions], axis=2).swapaxes(1, 2)
     radius = 1e-3 * (1 + np.abs(points).max(axis=1))[:, None, None]
-    rise = _losses_around(objective, points[:, None] + radius * sides) - lowest[:, None]
-    walled = (rise > -1e-13 * np.abs(lowest[:, None])).all(axis=1) & (rise.max(axis=1) > 0)
-    return distinct(
-        [
-            Minimum(points[k], float(lowest[k]))
-            for k in np.flatnonzero(walled & (np.abs(points).max(axis=1) < 1e8))
-        ]
+    rise, near_rise = (
+        _losses_around(objective, points[:, None] + reach * sides) - lowest[:, None]
+        for reach in (radius, 1e-3 * radius)
     )
+    walled = (rise > -1e-13 * np.abs(lowest[:, None])).all(axis=1) & (rise.max(axis=1) > 0)
+    # Beside a pole, most of the rise is still there a thousand times closer in.
+    pole = ((near_rise > 1e-3 * (1 + np.abs(lowest[:, None]))) & (near_rise > rise / 2)).any(axis=1)
+    found = np.flatnonzero(walled & ~pole & (np.abs(points).max(axis=1) < 1e8))
+    return distinct([Minimum(points[k], float(lowest[k])) for k in found])
 
 
 def _losses_around(objective: Objective, points: Floats) -> Floats:

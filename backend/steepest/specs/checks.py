@@ -107,5 +107,6 @@ class CheckReply(Reply):
     parameters: list[str]
     seen: Track
     expected: Track
+    """Its loss is halved, summed or rooted if the log's is."""
     meant: Meant
     diagnosis: Diagnosis

@@ -45,6 +45,14 @@ class Style(NamedTuple):
         """How much it assumes beyond a mean loss, whole or halved."""
         return (self.scale > 2) + self.root + self.lags + self.clips + self.saturates
 
+    def loss(self, loop: Loop, history: Floats) -> Floats:
+        """What it prints for these rows of loss and parameters."""
+        loss = history[:, 0].copy()
+        if self.scale != 1 or not self.penalized:
+            penalty = history[:, 1:] ** 2 @ loop.reported.penalty / 2
+            loss = self.scale * (loss - penalty) + self.penalized * penalty
+        return np.sqrt(np.abs(loss)) if self.root else loss
+
 
 class Fit(NamedTuple):
     loop: Loop
@@ -218,14 +226,8 @@ def _leading(flags: Flags) -> int:
 
 
 def _printed_loss(loop: Loop, path: Forecast, at: Integers, style: Style) -> tuple[Floats, Floats]:
-    value, slack = path.values[at, 0], style.scale * path.slack[at, 0]
-    if style.scale != 1 or not style.penalized:
-        penalty = path.values[at, 1:] ** 2 @ loop.reported.penalty / 2
-        value = style.scale * (value - penalty) + style.penalized * penalty
-    if style.root:
-        value = np.sqrt(np.abs(value))
-        slack = np.fmin(np.sqrt(slack), slack / value)
-    return value, slack
+    value, slack = style.loss(loop, path.values[at]), style.scale * path.slack[at, 0]
+    return value, np.fmin(np.sqrt(slack), slack / value) if style.root else slack
 
 
 def _sharpness(path: Forecast, reading: Reading, at: Integers) -> float:

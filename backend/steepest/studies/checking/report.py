@@ -89,7 +89,7 @@ def _right_run(intent: Intent, outcome: Outcome) -> Json:
         "expected": {
             "step": path.step + found.frame.skipped,
             "params": path.history[:, 1:].copy(),
-            "loss": path.loss.copy(),
+            "loss": found.style.loss(loop, path.history),
         },
         "meant": {"optimizer": run.spec, "loss": None, "standardize": None} | changes,
         "diagnosis": diagnose(Case(intent.spec(changes), problem, run, path, limits, job)),

@@ -118,6 +118,7 @@ def _crawls(e: Evidence) -> bool:
 
 def on_a_landscape(e: Evidence, verdict: Verdict, elsewhere: Floats | None) -> Iterator[Candidate]:
     steps = max(e.run.steps, 200)
+    restless = not e.optimizer.recurrence  # an adaptive rule may leave a minimum it has reached
     if verdict in ("diverging", "undefined"):
         usual = _default_rate(e, e.problem)
         for lr in sorted(
@@ -126,10 +127,10 @@ def on_a_landscape(e: Evidence, verdict: Verdict, elsewhere: Floats | None) -> I
             if lr < e.lr:
                 yield Candidate({"lr": lr}, doubtful=True)
     elif verdict in ("oscillating", "noisy"):
-        yield Candidate(
-            {"schedule": _COSINE, "steps": 2 * steps}, doubtful="schedule" in e.run.spec
-        )
+        settling: Json = {"schedule": _COSINE, "steps": 2 * steps}
+        yield Candidate(settling, doubtful=restless or "schedule" in e.run.spec)
         yield Candidate({"lr": rounded(e.lr / 10), "steps": 5 * steps}, doubtful=True)
+        yield Candidate(settling | {"lr": rounded(2 * e.lr)}, doubtful=True)
     elif verdict in ("slow", "stalled"):
         free: Json = {"schedule": None, "clip_norm": None, "steps": 5 * steps}
         if e.run.stochastic:  # at a steady rate, more steps would only end in the noise
@@ -142,7 +143,9 @@ def on_a_landscape(e: Evidence, verdict: Verdict, elsewhere: Floats | None) -> I
         if verdict == "slow" and e.could_go_faster:
             yield Candidate(free | {"lr": rounded(2 * e.lr)}, doubtful=True)
         if verdict == "slow" or "schedule" in e.run.spec:
-            yield Candidate(free)
+            yield Candidate(free, doubtful=restless)
+            for lr in (e.lr, rounded(e.lr / 3), rounded(3 * e.lr)):
+                yield Candidate(free | {"schedule": _COSINE, "lr": lr}, doubtful=True)
     if elsewhere is not None:
         start = [
             float(f"{value:.2g}" if verdict == "local_minimum" else f"{value:.6g}")
