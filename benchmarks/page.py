@@ -53,12 +53,15 @@ def main() -> None:
             page.goto(f"{server.url}/{link}")
             page.wait_for_selector(".handle")
             page.wait_for_timeout(1000)
-            return list(page.evaluate(script))
+            with page:
+                return list(page.evaluate(script))
 
-        slides = times("", SLIDE)
-        slow = quantiles(slides, n=20)[-1]
-        print(f"slider to paint: median {median(slides):.0f} ms, 95th percentile {slow:.0f} ms")
-        frames = times(fragment({"optimizers": LONG_RUNS}), PLAY)
+        long = fragment({"optimizers": LONG_RUNS})
+        for name, link in {"the opening runs": "", "8 runs of 10,000 steps": long}.items():
+            slides = times(link, SLIDE)
+            slow = quantiles(slides, n=20)[-1]
+            print(f"slider to paint, {name}: median {median(slides):.0f} ms, 95% {slow:.0f} ms")
+        frames = times(long, PLAY)
         late = sum(time > 25 for time in frames)
         print(f"playing 8 runs of 10,000 steps: {late} of {len(frames)} frames late")
 

@@ -102,6 +102,18 @@ def test_a_schedule_and_further_settings_reach_the_run(lab):
     expect(lab.page.locator(".katex")).to_be_visible()
 
 
+def test_only_the_changed_run_is_asked_for_and_its_refusal_stays_beside_it(lab, refused, run):
+    lab.page.locator(".run").nth(2).click()
+    lab.enter("Learning rate", 0.02)
+    [spec] = lab.last_runs()["optimizers"]
+    assert (spec["type"], spec["lr"]) == ("mbgd", 0.02)
+    lab.says("#verdict", run(spec)["diagnosis"]["message"])
+    lab.says(".run:first-child", "33.73")
+    lab.expected_errors.append("422")
+    lab.enter("Learning rate", -1)
+    lab.says("[data-field='Learning rate']", refused("runs", optimizers=[spec | {"lr": -1}])[1])
+
+
 def test_a_stale_reply_never_wins(lab):
     held = []
     lab.page.route("**/api/runs", lambda route: held.append(route), times=1)

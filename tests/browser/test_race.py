@@ -74,5 +74,7 @@ def test_a_hidden_run_sits_the_race_out_and_keeps_its_settings(race):
     race.press("Hide Stochastic")
     assert len(cells_of(race, "Results")) == 2
     race.press("Play the race")
-    rates = [spec["lr"] for spec in race.last_runs()["optimizers"]]
-    assert rates[0] == 1e-5 < rates[1]
+    assert [spec["type"] for spec in race.last_runs()["optimizers"]] == ["adam", "bgd"]
+    assert race.last_runs()["optimizers"][0]["lr"] > 1e-5
+    race.page.locator(".run").first.click()
+    assert float(race.box("Learning rate").input_value()) == 1e-5

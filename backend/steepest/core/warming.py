@@ -14,6 +14,8 @@ from steepest.core.losses import LEAST_SQUARES, Objective
 from steepest.core.optimizers import OPTIMIZERS
 from steepest.core.sampling import SHUFFLE
 
+_REUSED_BYTES = 2**23
+
 
 class _FirstCompilation(event.Listener):  # type: ignore[misc]
     """Says so, and has another core put the rules in the cache while this one does the loop."""
@@ -51,6 +53,8 @@ def warm_up(on_compiling: Callable[[], None] = lambda: None) -> None:
     if listener.helper:
         listener.helper.wait()
     _load_rules()
+    # Once glibc has freed a block this large it reuses smaller ones, and does not map each afresh.
+    np.empty(_REUSED_BYTES, np.uint8)
 
 
 if __name__ == "__main__":

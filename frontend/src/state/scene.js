@@ -1,4 +1,4 @@
-/** @import { Experiment, Fault, OptimizerSpec, Path, Scene, ShownRun, ViewSettings } from "../types.js" */
+/** @import { Experiment, Fault, OptimizerSpec, Path, Scene, Schemas, ShownRun, ViewSettings } from "../types.js" */
 // Keeps the server's answers in step with the experiment.
 import { batch, computed, effect, signal } from "@preact/signals-core";
 import { post, Refusal } from "../api/client.js";
@@ -17,6 +17,9 @@ export const progress = signal(/** @type {number | null} */ (null));
 /** @type {{ scene: Scene, keys: string[] } | undefined} */
 let last;
 
+/** @param {unknown} a @param {unknown} b */
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
 /** @param {Experiment} wanted @param {ViewSettings["axes"]} axes */
 const keyOf = ({ problem, start, optimizers }, axes) =>
   JSON.stringify([problem, start, optimizers, axes]);
@@ -33,7 +36,7 @@ export async function computeScene(wanted, wantedAxes, options = {}) {
   if (known && last?.keys.includes(sent)) {
     return { ...known, experiment: { ...known.experiment, looks } };
   }
-  const sameProblem = known && JSON.stringify(known.experiment.problem) === JSON.stringify(problem);
+  const sameProblem = known && same(known.experiment.problem, problem);
   const info = sameProblem
     ? known.info
     : await post("/api/problem", { problem }, { signal: options.signal });
@@ -41,12 +44,10 @@ export async function computeScene(wanted, wantedAxes, options = {}) {
   const fits =
     count > 2 && wantedAxes && (wantedAxes === "principal" || Math.max(...wantedAxes) < count);
   const axes = fits ? wantedAxes : busiestPair(info);
-  const slice = count > 2 ? axes : undefined;
-  const reply = await post(
-    "/api/runs",
-    { problem, start, optimizers, slice, record: ["rows_seen"] },
-    options,
-  );
+  // A slice is fitted to all the paths together, so then none can be kept.
+  const reply = await (count > 2
+    ? askRuns({ problem, start, optimizers, slice: axes }, options)
+    : askChangedRuns(wanted, sameProblem ? known : undefined, options));
   const resolved = {
     problem,
     start: start ?? info.start,
@@ -58,6 +59,33 @@ export async function computeScene(wanted, wantedAxes, options = {}) {
     keys: [sent, keyOf(resolved, wantedAxes)],
   };
   return last.scene;
+}
+
+/** @param {Schemas["RunsRequest"]} request @param {Parameters<typeof post>[2]} options */
+const askRuns = (request, options) =>
+  post("/api/runs", { ...request, record: ["rows_seen"] }, options);
+
+/**
+ * A slider moves one run. The others keep their replies, and so their traced paths.
+ * @param {Experiment} wanted @param {Scene | undefined} known on the same problem
+ * @param {Parameters<typeof post>[2]} options
+ */
+async function askChangedRuns({ problem, start, optimizers }, known, options) {
+  const before = known?.experiment;
+  if (before?.optimizers.length !== optimizers.length || !same(before.start, start)) {
+    return askRuns({ problem, start, optimizers }, options);
+  }
+  const { reply } = /** @type {Scene} */ (known);
+  const changed = [...optimizers.keys()].filter((k) => !same(before.optimizers[k], optimizers[k]));
+  if (!changed.length) return reply;
+  const request = { problem, start, optimizers: changed.map((k) => optimizers[k]) };
+  const fresh = await askRuns(request, options).catch((error) => {
+    for (const { loc } of error instanceof Refusal ? error.faults : []) {
+      if (loc[1] === "optimizers" && typeof loc[2] === "number") loc[2] = changed[loc[2]];
+    }
+    throw error;
+  });
+  return { ...fresh, runs: reply.runs.map((run, k) => fresh.runs[changed.indexOf(k)] ?? run) };
 }
 
 /**
