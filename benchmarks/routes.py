@@ -84,21 +84,23 @@ def cases(url: str) -> Iterator[tuple[str, str, Json]]:
     )
     yield "ensembles", "line, four specs, 500 seeds", {"optimizers": LINE_RUNS, "members": 500}
     yield "tunings", "line, four optimizers, 20 epochs", {"optimizers": FOUR, "epochs": 20}
-    for lines in (20, 100_000):
-        spec = {"type": "bgd", "lr": 1e-5, "steps": lines}
-        path = json.loads(Client(url).post("runs", {"optimizer": spec, "max_points": lines + 1}))[
-            "runs"
-        ][0]["trajectory"]
-        log = "\n".join(
-            f"iter={k}, loss={loss:.4f}, w=[{a:.6f} {b:.6f}]"
-            for k, (loss, (a, b)) in enumerate(zip(path["loss"], path["params"], strict=True))
-        )
-        yield "checks", f"a right log of {lines:,} lines", {"optimizer": spec, "log": log}
-        yield (
-            "checks",
-            f"a wrong log of {lines:,} lines",
-            {"optimizer": spec | {"lr": 3e-5}, "log": log},
-        )
+    logistic = {"type": "logistic", "data": uploaded(url, 20_000, 10), "standardize": True}
+    yield from checks(url, "line, 20 lines", problems["line"], 20)
+    yield from checks(url, "line, 100,000 lines", problems["line"], 100_000)
+    yield from checks(url, "logistic, 20,000 × 10, 1,000 lines", logistic, 1000)
+
+
+def checks(url: str, name: str, problem: Json, lines: int) -> Iterator[tuple[str, str, Json]]:
+    spec = {"type": "bgd", "lr": 1e-3, "steps": lines}
+    request: Json = {"problem": problem, "optimizer": spec}
+    reply = json.loads(Client(url).post("runs", request | {"max_points": lines + 1}))
+    path = reply["runs"][0]["trajectory"]
+    request["log"] = "\n".join(
+        f"iter={k}, loss={loss:.4f}, w=[{' '.join(f'{value:.6f}' for value in params)}]"
+        for k, (loss, params) in enumerate(zip(path["loss"], path["params"], strict=True))
+    )
+    yield "checks", f"{name}, right", request
+    yield "checks", f"{name}, wrong", request | {"optimizer": spec | {"lr": 3e-3}}
 
 
 def diagnosis(url: str) -> None:
