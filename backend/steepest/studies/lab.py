@@ -22,10 +22,8 @@ class Lab:
         self.settings = settings
         self.limits = limits = settings.limits
         self.store = store or DatasetStore(settings.data_dir, limits.quota_bytes)
-        # A table may gain a standardized twin. One too large for the cache becomes its only entry.
         self._problems: LRUCache[bytes, Problem] = LRUCache(
-            limits.cache_bytes,
-            lambda problem: min(limits.cache_bytes, 2**19 + 2 * problem.objective.table.nbytes),
+            limits.cache_bytes, lambda problem: self._room_for(problem.objective.table.nbytes)
         )
         self._cache_lock = threading.Lock()
         self._large_preparation = threading.Lock()
@@ -44,7 +42,7 @@ class Lab:
         if problem and not (isinstance(data, DatasetData) and not self.store.exists(data.id)):
             return problem
         with located("problem"):
-            seconds, build = prepare(spec, self.store, self.limits)
+            seconds, table_bytes, build = prepare(spec, self.store, self.limits)
             job.claim(seconds, "Use fewer rows or features.", "data")
             if seconds < 0.1:
                 return self._keep(key, build())
@@ -52,8 +50,19 @@ class Lab:
             with self._large_preparation:
                 job.check()
                 with self._cache_lock:
-                    problem = self._problems.get(key)
-                return problem or self._keep(key, build())
+                    if problem := self._problems.get(key):
+                        return problem
+                    # Evict before building, or the old tables and the new stand side by side.
+                    while (
+                        self._problems.currsize + self._room_for(table_bytes)
+                        > self._problems.maxsize
+                    ):
+                        self._problems.popitem()
+                return self._keep(key, build())
+
+    def _room_for(self, table_bytes: int) -> int:
+        # A table may gain a standardized twin. One too large for the cache becomes its only entry.
+        return min(self.limits.cache_bytes, 2**19 + 2 * table_bytes)
 
     def _keep(self, key: bytes, problem: Problem) -> Problem:
         with self._cache_lock:

@@ -41,12 +41,16 @@ class _Source(NamedTuple):
     load: Callable[[], _Loaded]
 
 
-def prepare(
-    spec: ProblemSpec, store: DatasetStore, limits: Limits
-) -> tuple[float, Callable[[], Problem]]:
-    """Check the spec's size, and return the work of building it and a function that does so."""
+class Preparation(NamedTuple):
+    seconds: float
+    table_bytes: int
+    build: Callable[[], Problem]
+
+
+def prepare(spec: ProblemSpec, store: DatasetStore, limits: Limits) -> Preparation:
+    """Check the spec's size, and say what building it will take."""
     if isinstance(spec, SurfaceProblem):
-        return _formula_seconds(spec.formula or ""), lambda: _surface(spec)
+        return Preparation(_formula_seconds(spec.formula or ""), 0, lambda: _surface(spec))
     two_classes = isinstance(spec, LogisticProblem)
     with located("data"):
         rows, features, load = _source(spec.data, store, two_classes)
@@ -72,7 +76,8 @@ def prepare(
         return _regression(spec, x, y, labels)
 
     seconds = preparation_seconds(rows, features, LOGISTIC if two_classes else LEAST_SQUARES)
-    return seconds + (_formula_seconds(spec.model) if isinstance(spec, CurveProblem) else 0), build
+    seconds += _formula_seconds(spec.model) if isinstance(spec, CurveProblem) else 0
+    return Preparation(seconds, 8 * rows * (features + 2), build)
 
 
 def _formula_seconds(text: str) -> float:

@@ -31,12 +31,13 @@ def fit_rate(loop: Loop, frame: Frame, job: Job, styles: list[Style] | None) -> 
         scales = filter(None, [1.0, other_scale(loop), loop.problem.rows])
         with_loss = [([0, *params], scale) for scale in scales if log.has_loss]
         for columns, scale in [(params, 1.0)] * bool(params) + with_loss:
-            rates = list(_Search(loop, alone, columns, scale, job).candidates())
-            for rate in dict.fromkeys(rates):
-                found = fit(loop.at_rate(rate), alone, job, styles)
+            tried = set()
+            for rate in _Search(loop, alone, columns, scale, job).candidates():
+                found = None if rate in tried else fit(loop.at_rate(rate), alone, job, styles)
                 if found and found.complete and found.sharp:
                     return found
-            if columns == params and not rates:
+                tried.add(rate)
+            if columns == params and not tried:
                 break
     return None
 
