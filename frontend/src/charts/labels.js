@@ -11,6 +11,13 @@ const written = new WeakMap();
 /** @param {Context} context */
 export const forgetLabels = (context) => written.set(context, []);
 
+/** Keeps later labels off a mark. @param {Context} context @param {Pair} centre @param {number} radius */
+export function keepClear(context, [x, y], radius) {
+  written
+    .get(context)
+    ?.push({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius });
+}
+
 /**
  * @param {Context} context @param {Frame} frame @param {Theme} theme @param {string} words
  * @param {Pair} point @param {{ paths?: Pair[][], gap?: number, weight?: number }} options

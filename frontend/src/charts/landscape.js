@@ -7,7 +7,7 @@ import { evenlySpread, inside, polyline } from "../geometry/polyline.js";
 import { interpolate } from "../geometry/relief.js";
 import { pointAt } from "../geometry/timeline.js";
 import { drawAxes, frameOf } from "./axes.js";
-import { label } from "./labels.js";
+import { keepClear, label } from "./labels.js";
 import { loggedLayers } from "./logged.js";
 import { clipTo, dot, inkOf, line } from "./pen.js";
 import { COLOUR_BAR_ROOM, colourBar, samplePoints, terrain } from "./terrain.js";
@@ -136,6 +136,7 @@ function landmarks(context, frame, theme, { plane, info, runs, focus }) {
       own ? inkOf(theme, run).colour : theme.ink,
       2 * scale,
     );
+    keepClear(context, start, 8 * scale);
     if (run === focus) write("start", start);
   }
 }

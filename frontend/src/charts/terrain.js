@@ -39,12 +39,13 @@ export function terrain(context, frame, theme, { grid }) {
 export function samplePoints(context, frame, theme, { grid, mesh }) {
   if (!grid || grid.x.length !== mesh) return;
   context.globalAlpha = 0.55;
+  const radius = Math.max(grid.y ? 1.3 : 2.5, Math.min(4, 30 / mesh)) * theme.scale;
   for (const [j, row] of grid.loss.entries()) {
     for (const [i, x] of grid.x.entries()) {
       const [across, up] = [frame.x(x), frame.y(grid.y ? grid.y[j] : (row[i] ?? NaN))];
       const within = across >= frame.left - 1 && across <= frame.right + 1;
       if (within && up >= frame.top - 1 && up <= frame.bottom + 1) {
-        dot(context, [across, up], (grid.y ? 1.3 : 2.5) * theme.scale, theme.ink);
+        dot(context, [across, up], radius, theme.ink);
       }
     }
   }
